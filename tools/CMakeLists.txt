@@ -1,0 +1,15 @@
+# The drop-in compiler drivers and the specpar command.
+
+function(add_driver name compiler)
+  add_executable(${name} driver/main.c driver/request.c driver/response_file.c)
+  target_compile_definitions(${name} PRIVATE DRIVER_NAME="${name}" DRIVER_COMPILER="${compiler}"
+                                             LLVM_BINDIR="${SPECPAR_LLVM_BINDIR}"
+                                             LLVM_VERSION="${SPECPAR_LLVM_VERSION}")
+endfunction()
+
+add_driver(specpar-cc clang)
+add_driver(specpar-c++ clang++)
+add_driver(specpar-fc flang)
+
+add_executable(specpar_tool specpar/main.c specpar/schemes.c)
+set_target_properties(specpar_tool PROPERTIES OUTPUT_NAME specpar)
