@@ -1,0 +1,7 @@
+// A program with no loop.
+#include <stdio.h>
+
+int main(void) {
+  puts("hello");
+  return 0;
+}
