@@ -1,7 +1,7 @@
 # The drop-in compiler drivers and the specpar command.
 
 function(add_driver name compiler)
-  add_executable(${name} driver/main.c driver/request.c driver/response_file.c)
+  add_executable(${name} driver/containers.c driver/main.c driver/request.c driver/response_file.c)
   target_compile_definitions(${name} PRIVATE DRIVER_NAME="${name}" DRIVER_COMPILER="${compiler}"
                                              LLVM_BINDIR="${SPECPAR_LLVM_BINDIR}"
                                              LLVM_VERSION="${SPECPAR_LLVM_VERSION}")

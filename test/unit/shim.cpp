@@ -18,6 +18,7 @@ private:
 
 void unit_register(const char *suite, const char *name, const char *file, int line,
                    void (*body)()) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): googletest owns the factory.
   testing::RegisterTest(suite, name, nullptr, nullptr, file, line, [=] { return new Case(body); });
 }
 

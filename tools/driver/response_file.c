@@ -3,13 +3,11 @@
 
 #include <ctype.h>
 #include <err.h>
+#include <stb/stb_ds.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-
-#define STB_DS_IMPLEMENTATION
-#include <stb/stb_ds.h>
 
 /* Files nested deeper than this are taken to include themselves. */
 enum { NESTING_LIMIT = 64 };
