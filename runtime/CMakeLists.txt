@@ -1,0 +1,22 @@
+find_library(SPECPAR_LIBOMP omp PATHS ${SPECPAR_LLVM_LIBDIR} NO_DEFAULT_PATH REQUIRED)
+find_library(SPECPAR_LIBJANSSON jansson REQUIRED)
+
+# The plugin proves what it can with the same code that the runtime checks the rest with.
+add_library(specpar_footprint OBJECT footprint/evaluate.c footprint/overlap.c)
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.c memory/*.c policy/*.c schemes/*.c)
+add_library(specpar_objects OBJECT ${sources})
+target_include_directories(specpar_objects PRIVATE .)
+
+foreach(kind SHARED STATIC)
+  string(TOLOWER specpar_${kind} name)
+  add_library(${name} ${kind} $<TARGET_OBJECTS:specpar_objects> $<TARGET_OBJECTS:specpar_footprint>)
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME specpar)
+  target_link_libraries(${name} PUBLIC ${SPECPAR_LIBOMP} ${SPECPAR_LIBJANSSON} m)
+endforeach()
+# Workers and key destructors must outlive a dlclose. Binding now keeps a chunk out of the loader.
+target_link_options(specpar_shared PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
+
+# The hooks become bitcode, which the plugin embeds.
+add_library(specpar_hooks OBJECT hooks/hooks.c)
+target_compile_options(specpar_hooks PRIVATE -emit-llvm -O2 -g0 -fno-strict-aliasing)

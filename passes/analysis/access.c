@@ -1,0 +1,125 @@
+/* Collects the accesses, and works out which objects may alias. */
+#include "analysis/access.h"
+
+#include "analysis/pointer.h"
+#include "kernel/effects.h"
+
+enum { MOST_OBJECTS = 600 };
+
+Value fixed_root(const struct kernel *kernel, const struct object *object) {
+  return arrlen(object->roots) == 1 && is_fixed_root(kernel, object->roots[0]) ? object->roots[0]
+                                                                               : NULL;
+}
+
+bool share_a_root(const struct object *first, const struct object *second) {
+  EACH(a, first->roots)
+    EACH(b, second->roots)
+      if (*a == *b)
+        return true;
+  return false;
+}
+
+static Value type_tag(Value instruction) {
+  return LLVMGetMetadata(instruction, metadata_kind("tbaa"));
+}
+
+static struct object *object_for(struct memory *memory, Value *roots, Value instruction) {
+  EACH(known, memory->objects)
+    if (arrlen((*known)->roots) == arrlen(roots) &&
+        memcmp((void *)(*known)->roots, (void *)roots, arrlen(roots) * sizeof(Value)) == 0 &&
+        type_tag((*known)->accesses[0]->instruction) == type_tag(instruction))
+      return *known;
+  struct object *object = NEW(struct object);
+  object->roots = roots;
+  arrput(memory->objects, object);
+  return object;
+}
+
+static bool is_constant_memory(Value *roots) {
+  EACH(root, roots)
+    if (!LLVMIsAGlobalVariable(*root) || !LLVMIsGlobalConstant(*root))
+      return false;
+  return true;
+}
+
+static void add_access(struct memory *memory, Value instruction, int position, bool writes) {
+  Value *roots = position < 0 ? NULL : roots_of(operand(instruction, position));
+  if (!roots || (!writes && is_constant_memory(roots)))
+    return;
+  struct access *access = NEW(struct access);
+  *access = (struct access){instruction, position, .writes = writes};
+  if (!LLVMIsAMemIntrinsic(instruction))
+    access->size = size_of(LLVMTypeOf(writes ? operand(instruction, 0) : instruction));
+  else if (LLVMIsAConstantInt(operand(instruction, 2)))
+    access->size = LLVMConstIntGetZExtValue(operand(instruction, 2));
+  if (LLVMIsAMemIntrinsic(instruction) && (!access->size || access->size > INT32_MAX))
+    access->length = operand(instruction, 2);
+  access->is_steady = opcode(instruction) == LLVMLoad && LLVMGetVolatile(instruction);
+  arrput(memory->accesses, access);
+  if (LLVMIsAAllocaInst(roots[0]))
+    return;
+  access->object = object_for(memory, roots, instruction);
+  access->object->is_written |= writes;
+  arrput(access->object->accesses, access);
+}
+
+/* The first use by which the local's address could reach an access that is not plainly its own. */
+static Value find_escape(Value local, Value address, Map *seen) {
+  EACH_USER(user, address) {
+    if (!set_add(seen, user) || opcode(user) == LLVMICmp || is_hint(user))
+      continue;
+    if (opcode(user) == LLVMStore && is_pointer(operand(user, 0))) {
+      Value *stored = roots_of(operand(user, 0));
+      EACH(root, stored)
+        if (*root == local)
+          return user;
+    }
+    if (read_operand(user) >= 0 || written_operand(user) >= 0)
+      continue;
+    Value escape = is_pointer(user) && local_of(user) == local ? find_escape(local, user, seen) : user;
+    if (escape)
+      return escape;
+  }
+  return NULL;
+}
+
+static bool may_alias(const struct kernel *kernel, const struct object *first,
+                      const struct object *second) {
+  if (!(first->is_written || second->is_written) ||
+      !sp_types_may_alias(first->accesses[0]->instruction, second->accesses[0]->instruction))
+    return false;
+  EACH(a, first->roots)
+    EACH(b, second->roots)
+      if (roots_may_alias(kernel, *a, *b))
+        return true;
+  return false;
+}
+
+bool find_accesses(const struct flow *flow, struct memory *memory, struct refusal *refusal) {
+  const struct kernel *kernel = flow->kernel;
+  EACH_INSTRUCTION(instruction, kernel->entry) {
+    Map seen = NULL;
+    Value escape = LLVMIsAAllocaInst(instruction) ? find_escape(instruction, instruction, &seen) : NULL;
+    if (escape)
+      return reject(refusal, REASON_LOCAL_ESCAPES, escape);
+    add_access(memory, instruction, read_operand(instruction), false);
+  }
+  EACH(block, flow->blocks) {
+    EACH_INSTRUCTION(instruction, *block) {
+      add_access(memory, instruction, read_operand(instruction), false);
+      add_access(memory, instruction, written_operand(instruction), true);
+    }
+    if (arrlen(memory->objects) > MOST_OBJECTS)
+      return reject(refusal, REASON_TOO_LARGE, NULL);
+  }
+  EACH(first, memory->objects) {
+    for (struct object **second = memory->objects; second <= first; second++) {
+      if (!may_alias(kernel, *first, *second))
+        continue;
+      arrput((*first)->aliases, *second);
+      if (second != first)
+        arrput((*second)->aliases, *first);
+    }
+  }
+  return true;
+}

@@ -1,0 +1,53 @@
+/* A kernel's loads and stores, grouped into the objects that they go to. */
+#ifndef SPECPAR_ANALYSIS_ACCESS_H
+#define SPECPAR_ANALYSIS_ACCESS_H
+
+#include "analysis/flow.h"
+
+/* Accesses with the same roots and the same type, as far as alias analysis tells types apart. */
+struct object {
+  Value *roots;
+  struct access **accesses;
+  struct object **aliases; /* those that may share bytes with it where one of the two is written */
+  bool is_written;
+};
+
+/* What an instrumented body does about an access. */
+enum treatment {
+  TREAT_PLAIN,
+  TREAT_RECORD, /* exactly, in place */
+  TREAT_WATCH,  /* a read, by its lowest and highest address */
+  TREAT_BUFFER,
+  TREAT_SLICE, /* a read that the inspector performs */
+};
+
+struct access {
+  Value instruction;
+  unsigned position; /* of the pointer among its operands */
+  Value length;      /* if it is not the constant `size` */
+  uint64_t size;
+  bool writes;
+  bool is_steady;        /* a load that was hoisted */
+  struct object *object; /* null for a local */
+
+  /* From the plan. */
+  bool has_footprint;
+  bool needs_inspection, needs_trace;
+  enum treatment inspected, traced;
+};
+
+struct memory {
+  struct access **accesses; /* in reverse post-order */
+  struct object **objects;
+};
+
+static inline Value pointer_of(const struct access *access) {
+  return operand(access->instruction, access->position);
+}
+
+bool find_accesses(const struct flow *flow, struct memory *memory, struct refusal *refusal);
+/* The object's only root, if it has just one and that is the same in every iteration. */
+Value fixed_root(const struct kernel *kernel, const struct object *object);
+bool share_a_root(const struct object *first, const struct object *second);
+
+#endif

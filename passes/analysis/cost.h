@@ -1,0 +1,15 @@
+/* Rough costs, in simple instructions. Measurement at run time has the last word. */
+#ifndef SPECPAR_ANALYSIS_COST_H
+#define SPECPAR_ANALYSIS_COST_H
+
+#include "analysis/flow.h"
+
+enum { GUESSED_TRIPS = 32 }; /* for an inner loop whose count is not known */
+
+uint64_t instruction_cost(Value instruction);
+/* One iteration of the kernel, counting only the instructions in `part` if that is not null. */
+uint64_t iteration_cost(const struct flow *flow, const Map *part);
+/* Whether some iterations run their inner loops for longer than others. */
+bool is_uneven(const struct flow *flow, Map varying);
+
+#endif

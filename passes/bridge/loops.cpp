@@ -1,0 +1,58 @@
+// Loops and dominators.
+#include "bridge/session.h"
+
+#include <llvm/IR/Dominators.h>
+
+using namespace llvm;
+using namespace specpar;
+
+static DominatorTree &dominators(BasicBlock *Block) {
+  return analysis<DominatorTreeAnalysis>(*Block->getParent());
+}
+
+sp_loop *sp_loop_of(LLVMBasicBlockRef Block) {
+  return wrapLoop(analysis<LoopAnalysis>(*unwrap(Block)->getParent()).getLoopFor(unwrap(Block)));
+}
+
+sp_loop *sp_loop_parent(sp_loop *L) { return wrapLoop(unwrapLoop(L)->getParentLoop()); }
+
+bool sp_loop_is_innermost(sp_loop *L) { return unwrapLoop(L)->isInnermost(); }
+
+bool sp_loop_contains(sp_loop *L, LLVMBasicBlockRef Block) {
+  return unwrapLoop(L)->contains(unwrap(Block));
+}
+
+LLVMBasicBlockRef sp_loop_header(sp_loop *L) { return wrap(unwrapLoop(L)->getHeader()); }
+
+LLVMBasicBlockRef sp_loop_preheader(sp_loop *L) { return wrap(unwrapLoop(L)->getLoopPreheader()); }
+
+LLVMBasicBlockRef sp_loop_latch(sp_loop *L) { return wrap(unwrapLoop(L)->getLoopLatch()); }
+
+LLVMBasicBlockRef sp_loop_only_exiting_block(sp_loop *L) {
+  return wrap(unwrapLoop(L)->getExitingBlock());
+}
+
+bool sp_loop_is_closed(sp_loop *L) {
+  const Loop *Natural = unwrapLoop(L);
+  return Natural->isLoopSimplifyForm() &&
+         Natural->isLCSSAForm(dominators(Natural->getHeader()), /*IgnoreTokens=*/false);
+}
+
+LLVMMetadataRef sp_loop_location(sp_loop *L) { return wrap(unwrapLoop(L)->getStartLoc().get()); }
+
+bool sp_block_dominates(LLVMBasicBlockRef First, LLVMBasicBlockRef Second) {
+  return dominators(unwrap(First)).dominates(unwrap(First), unwrap(Second));
+}
+
+bool sp_edge_dominates(LLVMBasicBlockRef From, LLVMBasicBlockRef To, LLVMBasicBlockRef Block) {
+  return dominators(unwrap(From)).dominates(BasicBlockEdge(unwrap(From), unwrap(To)), unwrap(Block));
+}
+
+LLVMBasicBlockRef sp_immediate_dominator(LLVMBasicBlockRef Block) {
+  return wrap(dominators(unwrap(Block)).getNode(unwrap(Block))->getIDom()->getBlock());
+}
+
+bool sp_dominates(LLVMValueRef First, LLVMValueRef Second) {
+  auto *Later = unwrap<Instruction>(Second);
+  return dominators(Later->getParent()).dominates(unwrap(First), Later);
+}

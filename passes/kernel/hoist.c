@@ -1,0 +1,226 @@
+/* Moves what is invariant into the kernel's entry block, including bounds and base pointers that
+ * the program reloads because a store might change them. The plan checks that none does. */
+#include "kernel/effects.h"
+#include "kernel/kernel.h"
+
+struct hoisting {
+  struct kernel *kernel;
+  Block entry;
+  Value end; /* its terminator */
+  Value *stores;
+  Value *loads; /* those hoisted */
+};
+
+static bool is_carried(const struct kernel *kernel, Value value) {
+  for (unsigned c = 0; LLVMIsAArgument(value) && c < kernel->carried_count; c++)
+    if (value == LLVMGetParam(kernel->function, c))
+      return !map_get(kernel->settled, value);
+  return false;
+}
+
+/* The address of a local is not invariant: each thread has its own. */
+static bool is_invariant(const struct hoisting *hoisting, Value value) {
+  if (LLVMIsAInstruction(value))
+    return block_of(value) == hoisting->entry && opcode(value) != LLVMAlloca;
+  return !is_carried(hoisting->kernel, value);
+}
+
+static bool has_invariant_operands(const struct hoisting *hoisting, Value instruction) {
+  EACH_OPERAND(index, instruction)
+    if (!is_invariant(hoisting, operand(instruction, index)))
+      return false;
+  return true;
+}
+
+static Value strip_indexing(Value pointer) {
+  while (opcode(pointer) == LLVMGetElementPtr ||
+         (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMGetElementPtr))
+    pointer = operand(pointer, 0);
+  return pointer;
+}
+
+/* Whether the loop evidently means to write what the load reads. */
+static bool is_stored_to(const struct hoisting *hoisting, Value load) {
+  int64_t offset = 0, store_offset = 0;
+  Value base = sp_strip_offset(ir.module, operand(load, 0), &offset);
+  EACH(store, hoisting->stores) {
+    Value pointer = operand(*store, opcode(*store) == LLVMStore ? 1 : 0);
+    Value store_base = sp_strip_offset(ir.module, pointer, &store_offset);
+    if (strip_indexing(pointer) != strip_indexing(base) || !sp_types_may_alias(load, *store))
+      continue;
+    /* A field at a fixed offset is a header, even if an array follows it in the same object. */
+    if (base != strip_indexing(base))
+      return true;
+    if (store_base == base &&
+        (opcode(*store) != LLVMStore ||
+         (store_offset < offset + (int64_t)size_of(LLVMTypeOf(load)) &&
+          offset < store_offset + (int64_t)size_of(LLVMTypeOf(operand(*store, 0))))))
+      return true;
+  }
+  return false;
+}
+
+/* Whether the first iteration performs the instruction before it can do anything else of note. */
+static bool is_sure_to_run(const struct hoisting *hoisting, Value instruction) {
+  Block block = hoisting->entry;
+  while (block != block_of(instruction) && LLVMGetNumSuccessors(terminator(block)) == 1)
+    block = successor(block, 0);
+  return block == block_of(instruction);
+}
+
+static void hoist_load(struct hoisting *hoisting, Value load) {
+  struct kernel *kernel = hoisting->kernel;
+  EACH(earlier, hoisting->loads) {
+    if (LLVMTypeOf(*earlier) == LLVMTypeOf(load) &&
+        (operand(*earlier, 0) == operand(load, 0) ||
+         (LLVMIsAInstruction(operand(*earlier, 0)) && LLVMIsAInstruction(operand(load, 0)) &&
+          sp_is_identical(operand(*earlier, 0), operand(load, 0))))) {
+      unsigned tbaa = metadata_kind("tbaa");
+      if (LLVMGetMetadata(load, tbaa) != LLVMGetMetadata(*earlier, tbaa))
+        LLVMSetMetadata(*earlier, tbaa, NULL);
+      replace(load, *earlier);
+      kernel->changed = true;
+      return;
+    }
+  }
+  if (!LLVMGetVolatile(load)) {
+    kernel->risky |= !sp_is_speculatable(load) && !is_sure_to_run(hoisting, load);
+    kernel->changed = true;
+  }
+  sp_drop_promises(load);
+  LLVMSetVolatile(load, true); /* LLVM must neither move it nor learn from it. */
+  sp_move_before(load, hoisting->end);
+  arrput(hoisting->loads, load);
+}
+
+static void hoist_instruction(struct hoisting *hoisting, Value instruction) {
+  if (LLVMIsATerminatorInst(instruction) || opcode(instruction) == LLVMPHI ||
+      !has_invariant_operands(hoisting, instruction))
+    return;
+  if (opcode(instruction) == LLVMLoad) {
+    if (LLVMGetVolatile(instruction) || ((is_integer(instruction) || is_pointer(instruction)) &&
+                                         !is_stored_to(hoisting, instruction)))
+      hoist_load(hoisting, instruction);
+  } else if (opcode(instruction) == LLVMAlloca || calls(instruction, "specpar.assume") ||
+             calls(instruction, "llvm.threadlocal.address")) {
+    sp_move_before(instruction, hoisting->end);
+  } else if (sp_is_speculatable(instruction) && !is_hint(instruction)) {
+    if (opcode(instruction) == LLVMCall)
+      sp_drop_promises(instruction);
+    sp_move_before(instruction, hoisting->end);
+  }
+}
+
+static void assume(const struct hoisting *hoisting, Value condition) {
+  Value frozen = LLVMBuildFreeze(before(hoisting->end), condition, "");
+  call(ir.builder, marker("specpar.assume"), VALUES(frozen));
+  hoisting->kernel->changed = true;
+}
+
+/* A cold path behind an invariant test, such as a debugging flag, is ruled out on entry. */
+static void assume_not_taken(const struct hoisting *hoisting, Block block) {
+  Value branch = terminator(block);
+  if (!is_conditional_branch(branch) || !is_invariant(hoisting, LLVMGetCondition(branch)) ||
+      is_leave(successor(block, 0)) == is_leave(successor(block, 1)))
+    return;
+  Value condition = LLVMGetCondition(branch);
+  bool leaves_if_true = is_leave(successor(block, 0));
+  assume(hoisting, leaves_if_true ? LLVMBuildNot(before(hoisting->end), condition, "") : condition);
+  jump_to(block, successor(block, leaves_if_true));
+}
+
+/* The phis and carried values that merge into one value, and what enters them. */
+struct web {
+  Map seen;
+  Value *members, *copies;
+  Value load;
+};
+
+/* True if the value can only be one hoisted load, or a copy that the host loaded earlier. */
+static bool trace_web(const struct hoisting *hoisting, Value value, struct web *web) {
+  const struct kernel *kernel = hoisting->kernel;
+  if (!set_add(&web->seen, value))
+    return true;
+  if (opcode(value) == LLVMPHI) {
+    arrput(web->members, value);
+    EACH_OPERAND(index, value)
+      if (!trace_web(hoisting, operand(value, index), web))
+        return false;
+    return true;
+  }
+  if (LLVMIsAArgument(value)) {
+    Value origin = kernel_origin(kernel, value);
+    arrput(web->copies, value);
+    for (unsigned c = 0; c < kernel->carried_count; c++)
+      if (value == LLVMGetParam(kernel->function, c))
+        return !LLVMIsAConstant(origin) && trace_web(hoisting, next_value(kernel, c), web);
+    return opcode(origin) == LLVMLoad || opcode(origin) == LLVMPHI;
+  }
+  if (web->load || opcode(value) != LLVMLoad || !is_invariant(hoisting, value))
+    return false;
+  web->load = value;
+  return true;
+}
+
+/* LLVM turns a reloaded value into phis of its old and new copies. They are all equal if the copy
+ * from before the loop is still current, which is checked on entry. */
+static bool collapse_web(const struct hoisting *hoisting, Value start) {
+  struct web web = {0};
+  if (!LLVMGetFirstUse(start) || !trace_web(hoisting, start, &web) || !web.load)
+    return false;
+  bool progress = web.members != NULL;
+  EACH(member, web.members)
+    replace(*member, web.load);
+  EACH(copy, web.copies) {
+    Value *users = NULL;
+    EACH_USER(user, *copy)
+      if (block_of(user) != hoisting->entry)
+        arrput(users, user);
+    EACH(user, users)
+      EACH_OPERAND(index, *user)
+        if (operand(*user, index) == *copy)
+          LLVMSetOperand(*user, index, web.load);
+    if (set_add(&hoisting->kernel->settled, *copy) || users || web.members)
+      assume(hoisting, LLVMBuildICmp(before(hoisting->end), LLVMIntEQ, *copy, web.load, ""));
+    progress |= users != NULL;
+  }
+  hoisting->kernel->changed |= progress;
+  return progress;
+}
+
+static bool collapse_webs(const struct hoisting *hoisting) {
+  const struct kernel *kernel = hoisting->kernel;
+  bool progress = false;
+  for (unsigned c = 0; c < kernel->carried_count; c++)
+    progress |= collapse_web(hoisting, LLVMGetParam(kernel->function, c));
+  EACH_BLOCK(block, kernel->function) {
+    Value phi = LLVMGetFirstInstruction(block);
+    while (opcode(phi) == LLVMPHI) {
+      bool collapsed = collapse_web(hoisting, phi);
+      phi = collapsed ? LLVMGetFirstInstruction(block) : LLVMGetNextInstruction(phi);
+      progress |= collapsed;
+    }
+  }
+  return progress;
+}
+
+void kernel_hoist(struct kernel *kernel) {
+  Block first = LLVMGetEntryBasicBlock(kernel->function);
+  struct hoisting hoisting = {kernel, LLVMInsertBasicBlockInContext(ir.context, first, "entry"),
+                              .end = NULL};
+  hoisting.end = LLVMBuildBr(at_end(hoisting.entry), first);
+  sp_forget(kernel->function);
+  EACH_IN_FUNCTION(instruction, kernel->function)
+    if (opcode(instruction) == LLVMStore || LLVMIsAMemIntrinsic(instruction))
+      arrput(hoisting.stores, instruction);
+  do {
+    Block *order = reverse_post_order(kernel->function);
+    EACH(block, order) {
+      if (*block == hoisting.entry)
+        continue;
+      EACH_INSTRUCTION(instruction, *block)
+        hoist_instruction(&hoisting, instruction);
+      assume_not_taken(&hoisting, *block);
+    }
+  } while (hoisting.loads && collapse_webs(&hoisting));
+}

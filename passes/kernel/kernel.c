@@ -1,0 +1,51 @@
+/* The stages that make a kernel. */
+#include "kernel/kernel.h"
+
+/* Hoisting a bound can expose a pointer whose target can be hoisted in turn. */
+enum { MOST_ROUNDS = 3 };
+
+#define INSTCOMBINE "instcombine<no-verify-fixpoint>"
+static const char TIDY[] =
+    "sroa,early-cse<memssa>," INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),"
+    "loop(indvars),gvn<no-pre;no-load-pre>," INSTCOMBINE ",adce,simplifycfg";
+
+Value marker(const char *name) {
+  Value function = LLVMGetNamedFunction(ir.module, name);
+  if (function)
+    return function;
+  function = LLVMAddFunction(ir.module, name, LLVMFunctionType(ir.none, NULL, 0, true));
+  add_attribute(function, "nounwind");
+  add_attribute(function, "noduplicate");
+  add_attribute(function, "nomerge");
+  return function;
+}
+
+Block new_leave_block(Value function) {
+  Block block = new_block(function, "leave");
+  call(at_end(block), marker("specpar.leave"), NULL, 0);
+  LLVMBuildUnreachable(ir.builder);
+  return block;
+}
+
+Value kernel_origin(const struct kernel *kernel, Value parameter) {
+  for (unsigned p = 0; p < arrlen(kernel->origins); p++)
+    if (LLVMGetParam(kernel->function, p) == parameter)
+      return p < kernel->carried_count ? incoming_from(kernel->origins[p], kernel->host->preheader)
+                                       : kernel->origins[p];
+  return NULL;
+}
+
+bool kernel_build(struct kernel *kernel, const struct host *host) {
+  *kernel = (struct kernel){.host = host};
+  if (!kernel_extract(kernel) || !kernel_inline_calls(kernel))
+    return false;
+  for (int round = 0; round == 0 || (kernel->changed && round < MOST_ROUNDS); round++) {
+    if (kernel->changed)
+      sp_run_passes(kernel->function, TIDY);
+    kernel->changed = false;
+    if (!(round ? kernel_prune(kernel) : kernel_cut_cold_paths(kernel)))
+      return false;
+    kernel_hoist(kernel);
+  }
+  return kernel_close(kernel);
+}

@@ -1,0 +1,84 @@
+/* A kernel is a scratch copy of one loop, in a function of its own, brought into the form that
+ * analysis and code generation want. The program's loop is not touched.
+ *
+ * While it is open, the kernel is a single iteration, so LLVM's passes can tidy it without changing
+ * what iterations hand to each other. Its parameters are the carried values, then the inputs. It
+ * ends in one call of `specpar.next(latch condition, next values..., results...)`, and every path that
+ * must run in order ends in `specpar.leave()`. Closed, it is
+ *
+ *   entry    locals, and all that is invariant: volatile loads stand for loads that were moved
+ *            here, and `specpar.assume(condition)` for what must hold on entry
+ *   header   the iteration counter and the carried values
+ *   ...      the iteration
+ *   latch    `specpar.next`, and a branch on the counter alone
+ */
+#ifndef SPECPAR_KERNEL_KERNEL_H
+#define SPECPAR_KERNEL_KERNEL_H
+
+#include "support/reason.h"
+
+/* The program's loop. */
+struct host {
+  Value function;
+  sp_loop *loop;
+  Block *blocks; /* in reverse post-order */
+  Block preheader, header, latch;
+  Block exit; /* the latch's other successor, if that is outside the loop */
+  LLVMMetadataRef location;
+};
+
+struct kernel {
+  const struct host *host;
+  Value function;
+  Value *origins; /* each parameter's value in the host; a phi for a carried one */
+  unsigned carried_count;
+  Value *results; /* host values, other than next values, that are used after `host->exit` */
+  Value next;
+  Map settled; /* parameters that are assumed to equal a hoisted load, and so never change */
+  struct refusal refusal;
+  struct refusal cold; /* the first instruction that was cut off, if any */
+  bool changed;        /* since LLVM's passes last tidied it */
+  bool risky;          /* the entry block may fault where the loop would not */
+
+  /* Once closed. */
+  sp_loop *loop;
+  Block entry, header, latch, exit;
+  Value counter, *phis;
+  Value trips, finishes, test;
+  bool leaves;
+  bool limited; /* an exit was folded into the trip count */
+};
+
+static inline Value next_value(const struct kernel *kernel, size_t index) {
+  return operand(kernel->next, 1 + index);
+}
+
+static inline bool is_leave(Block block) {
+  return calls(LLVMGetFirstInstruction(block), "specpar.leave");
+}
+
+/* Runs all of the stages below. False leaves the reason in `kernel->refusal`. */
+bool kernel_build(struct kernel *kernel, const struct host *host);
+/* The host's value for a parameter, on entry to the loop. */
+Value kernel_origin(const struct kernel *kernel, Value parameter);
+
+/* The stages, and what they share. */
+bool kernel_extract(struct kernel *kernel);
+bool kernel_inline_calls(struct kernel *kernel);
+bool kernel_cut_cold_paths(struct kernel *kernel);
+void kernel_hoist(struct kernel *kernel);
+bool kernel_close(struct kernel *kernel);
+void kernel_expose_strides(struct kernel *kernel);
+
+Value marker(const char *name);
+Block new_leave_block(Value function);
+/* Sends every path that cannot finish the iteration straight to a leave block. */
+bool kernel_prune(struct kernel *kernel);
+/* A path to such a block is a promise that it is not taken. */
+bool leads_nowhere(Block block);
+bool is_recursive(Value function);
+bool reject_obstacle(struct refusal *refusal, Value instruction);
+/* Whether each iteration has a fresh, dead copy of this alloca of the host. */
+bool is_iteration_local(const struct host *host, Value alloca);
+
+#endif

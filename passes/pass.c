@@ -1,0 +1,119 @@
+/* The pass: decides when each function is worked on, and lists the stages.
+ *
+ * A function's "spec-par" attribute is "done", or holds the options of a compile that left the work
+ * to the link. Such a function is also kept from the rest of that compile, so that it reaches the
+ * link neither vectorised nor unrolled. */
+#include "select.h"
+#include "transform/hooks.h"
+
+static const char STATE[] = "spec-par", DONE[] = "done", HELD[] = "spec-par-held";
+
+#define EACH_DEFINITION(function)                                                                  \
+  for (Value function = LLVMGetFirstFunction(ir.module); function;                                 \
+       function = LLVMGetNextFunction(function))                                                   \
+    if (!LLVMIsDeclaration(function))
+
+static const char *get_text(Value function, const char *key) {
+  LLVMAttributeRef attribute =
+      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, strlen(key));
+  unsigned length = 0;
+  const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
+  return attribute ? format("%.*s", (int)length, length ? value : "") : NULL;
+}
+
+static void set_text(Value function, const char *key, const char *value) {
+  LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                          LLVMCreateStringAttribute(ir.context, key, strlen(key), value, strlen(value)));
+}
+
+/* `optnone` needs `noinline` and excludes a few others, which make a function unfit to hold. */
+static void hold(Value function) {
+  if (has_attribute(function, "optnone") || has_attribute(function, "alwaysinline") ||
+      has_attribute(function, "optsize") || has_attribute(function, "minsize"))
+    return;
+  set_text(function, HELD, has_attribute(function, "noinline") ? "noinline" : "");
+  add_attribute(function, "noinline");
+  add_attribute(function, "optnone");
+}
+
+static void release(Value function) {
+  const char *had = get_text(function, HELD);
+  if (!had)
+    return;
+  LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, HELD, strlen(HELD));
+  remove_attribute(function, "optnone");
+  if (!*had)
+    remove_attribute(function, "noinline");
+}
+
+static bool is_pending(Value function) {
+  const char *state = get_text(function, STATE);
+  return (!state || strcmp(state, DONE) != 0) && LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage;
+}
+
+/* Variables that are still in memory show that the optimiser has not been here. */
+static bool needs_simplifying(enum sp_stage stage) {
+  EACH_DEFINITION(function) {
+    if (!is_pending(function) || has_attribute(function, "optnone"))
+      continue;
+    if (stage == SP_STAGE_FULL_LINK)
+      return true;
+    EACH_INSTRUCTION(instruction, LLVMGetEntryBasicBlock(function))
+      if ((stage == SP_STAGE_OPT || stage == SP_STAGE_PRINT) && opcode(instruction) == LLVMAlloca &&
+          sp_is_promotable(instruction))
+        return true;
+  }
+  return false;
+}
+
+static void parallelise(const char *text, bool print) {
+  Value *functions = NULL;
+  struct outlined **sites = NULL;
+  EACH_DEFINITION(function)
+    if (is_pending(function))
+      arrput(functions, function);
+  hooks_open();
+  /* Kernels inline their callees, so every loop is outlined before any function is changed. */
+  EACH(function, functions) {
+    struct options options;
+    const char *deferred = get_text(*function, STATE);
+    if (parse_options(deferred && !*text ? deferred : text, &options))
+      arrput(sites, select_loops(*function, options, print));
+  }
+  EACH(own, sites)
+    if (*own)
+      install_dispatch(*own, arrlenu(*own));
+  hooks_close();
+  EACH_DEFINITION(function)
+    if (!print)
+      set_text(function, STATE, DONE);
+}
+
+static void run_stage(enum sp_stage stage, const char *text) {
+  struct options options;
+  if (!parse_options(text, &options))
+    return;
+  if (stage == SP_STAGE_OPTIMISED) {
+    EACH_DEFINITION(function)
+      release(function);
+  } else if (stage == SP_STAGE_PRE_LINK && options.defer) {
+    EACH_DEFINITION(function) {
+      set_text(function, STATE, text);
+      hold(function);
+    }
+  } else {
+    if (needs_simplifying(stage))
+      sp_simplify_module(ir.module);
+    parallelise(text, stage == SP_STAGE_PRINT);
+  }
+}
+
+void specpar_run(LLVMModuleRef module, enum sp_stage stage, const char *options) {
+  struct arena arena;
+  arena_open(&arena);
+  ir_open(module);
+  run_stage(stage, options);
+  ir_close();
+  arena_leave(&arena);
+  arena_free(&arena);
+}

@@ -1,0 +1,175 @@
+/* Looks at every two regions that may alias, one of them written, and settles how it will be known
+ * that different iterations keep them apart: by proof, by footprints on entry, or by tracing. */
+#include "plan/plan.h"
+
+enum {
+  MOST_COMPARISONS = 400000,
+  MOST_PAIRS = 6000, /* compared on entry, at some 10 ns each */
+  NEARBY_TRIPS = 16, /* A certain dependence within so few iterations leaves no parallelism. */
+};
+/* No loop that gets anywhere runs longer, and products with it stay in range. */
+static const int64_t MOST_TRIPS = (int64_t)1 << 44;
+
+struct comparison {
+  struct loop_plan *plan;
+  int64_t trips[2]; /* all that the loop can have, and a few */
+  struct specpar_form *forms[2];
+  size_t count;
+};
+
+static Value instruction_of(const struct region *region) {
+  return region->accesses[0]->instruction;
+}
+
+/* Whether the branches around the block treat all iterations alike, apart from loop lengths. */
+static bool runs_in_each_iteration(const struct loop_plan *plan, Block block, Map *seen) {
+  Block *controllers = controllers_of(&plan->flow, block);
+  EACH(controller, controllers) {
+    sp_loop *loop = sp_loop_of(*controller);
+    bool repeats = *controller == sp_loop_latch(loop);
+    if (set_add(seen, *controller) && ((!repeats && map_get(plan->varying, terminator(*controller))) ||
+                                       !runs_in_each_iteration(plan, *controller, seen)))
+      return false;
+  }
+  return true;
+}
+
+/* This is what gives away a time-step loop, and a work array that all iterations share. */
+static bool check_writes_move(struct loop_plan *plan) {
+  EACH(entry, plan->memory.accesses) {
+    const struct access *access = *entry;
+    Map seen = NULL;
+    if (access->writes && access->object && !map_get(plan->varying, pointer_of(access)) &&
+        runs_in_each_iteration(plan, block_of(access->instruction), &seen))
+      return reject(&plan->refusal, REASON_SAME_ADDRESS, access->instruction);
+  }
+  return true;
+}
+
+static void demand(const struct region *region, bool inspection, bool trace) {
+  EACH(access, region->accesses) {
+    (*access)->needs_inspection |= inspection;
+    (*access)->needs_trace |= trace;
+  }
+}
+
+static void entangle(struct loop_plan *plan, const struct object *from, const struct object *to) {
+  EACH(root, from->roots) {
+    Map others = map_get(plan->entangled, *root);
+    EACH(other, to->roots)
+      set_add(&others, *other);
+    map_put(&plan->entangled, *root, others);
+  }
+}
+
+static void leave_unresolved(struct loop_plan *plan, const struct region *a, const struct region *b) {
+  demand(a, true, true);
+  demand(b, true, true);
+  entangle(plan, a->accesses[0]->object, b->accesses[0]->object);
+  entangle(plan, b->accesses[0]->object, a->accesses[0]->object);
+  if (!plan->unresolved)
+    plan->unresolved = instruction_of(a->accesses[0]->has_footprint ? b : a);
+}
+
+static void compare_on_entry(struct loop_plan *plan, struct region *a, struct region *b) {
+  struct expressions *e = &plan->expressions;
+  struct specpar_pair pair = {region_address(e, a), a->high - a->low, region_address(e, b),
+                              b->high - b->low, 0};
+  if (!pair.first || !pair.second || arrlen(plan->pairs) >= MOST_PAIRS) {
+    leave_unresolved(plan, a, b);
+    return;
+  }
+  const enum precision precision = MAX(e->precisions[a->offset], e->precisions[b->offset]);
+  const bool same_root = share_a_root(a->accesses[0]->object, b->accesses[0]->object);
+  const bool steady = a->is_steady || b->is_steady, ahead = a->is_ahead || b->is_ahead;
+  /* Different arrays whose footprints meet most likely do overlap, so nothing more is tried. */
+  const bool loose = precision != EXACT && same_root;
+  const bool traced = (precision == VAGUE && same_root) || (plan->forced == SPECPAR_TRACE && !steady);
+  pair.flags = (steady ? SPECPAR_PAIR_STEADY : 0) | (ahead ? SPECPAR_PAIR_AHEAD : 0) |
+               (same_root ? 0 : SPECPAR_PAIR_APART) | (loose ? SPECPAR_PAIR_LOOSE : 0) |
+               (traced ? SPECPAR_PAIR_TRACED : 0);
+  demand(a, loose, traced);
+  demand(b, loose, traced);
+  plan->has_loose_pair |= loose;
+  plan->has_traced_pair |= traced;
+  plan->has_apart_pair |= !same_root && !steady;
+  if (!plan->unproven)
+    plan->unproven = instruction_of(a->writes ? a : b);
+  arrput(plan->pairs, pair);
+}
+
+enum outcome { UNKNOWN, APART, MEET };
+
+/* Regions with one origin can be compared now, if their offsets need no input. */
+static enum outcome compare_now(const struct comparison *comparison, const struct region *a,
+                                const struct region *b, bool nearby) {
+  struct specpar_form first = comparison->forms[nearby][a->offset];
+  struct specpar_form second = comparison->forms[nearby][b->offset];
+  if (a->base != b->base || a->shift != b->shift || !first.known || !second.known)
+    return UNKNOWN;
+  first.base += a->low;
+  second.base += b->low;
+  struct specpar_footprint x = {&first, a->high - a->low}, y = {&second, b->high - b->low};
+  bool early = a->is_steady || b->is_steady || a->is_ahead || b->is_ahead;
+  return (early ? specpar_may_overlap : specpar_may_conflict)(x, y, comparison->trips[nearby]) ? MEET
+                                                                                               : APART;
+}
+
+static bool compare(struct comparison *comparison, struct region *a, struct region *b) {
+  struct loop_plan *plan = comparison->plan;
+  if (!a->writes && !b->writes)
+    return true;
+  if (++comparison->count > MOST_COMPARISONS)
+    return reject(&plan->refusal, REASON_TOO_LARGE, NULL);
+  if (!a->offset || !b->offset) {
+    leave_unresolved(plan, a, b);
+  } else if (compare_now(comparison, a, b, false) == APART) {
+    return true;
+  } else if (compare_now(comparison, a, b, true) != MEET) {
+    compare_on_entry(plan, a, b);
+  } else if (a->is_certain && b->is_certain) {
+    return reject(&plan->refusal, REASON_DEPENDENCE, instruction_of(a->writes ? a : b));
+  } else {
+    leave_unresolved(plan, a, b);
+  }
+  return true;
+}
+
+static void evaluate_offsets(struct comparison *comparison) {
+  const struct kernel *kernel = &comparison->plan->kernel;
+  const struct specpar_node *nodes = comparison->plan->expressions.nodes;
+  int64_t low = 0, high = 0;
+  sp_scev_signed_range(kernel->function, sp_scev(kernel->function, kernel->trips), &low, &high);
+  comparison->trips[0] = low < 0 ? MOST_TRIPS : MIN(MAX(high, 1), MOST_TRIPS);
+  comparison->trips[1] = MIN(comparison->trips[0], NEARBY_TRIPS);
+  for (int nearby = 0; nearby < 2; nearby++) {
+    comparison->forms[nearby] = arena_allocate(arrlenu(nodes) * sizeof(struct specpar_form));
+    specpar_evaluate(nodes, arrlenu(nodes), NULL, comparison->trips[nearby],
+                     comparison->forms[nearby]);
+  }
+}
+
+bool plan_dependences(struct loop_plan *plan) {
+  if (!check_writes_move(plan))
+    return false;
+  Map regions = NULL, done = NULL;
+  expressions_begin(&plan->expressions, &plan->kernel);
+  EACH(object, plan->memory.objects)
+    if ((*object)->aliases)
+      map_put(&regions, *object,
+              find_regions(&plan->flow, &plan->expressions, *object, plan->carried.ahead));
+  struct comparison comparison = {.plan = plan};
+  evaluate_offsets(&comparison);
+  EACH(object, plan->memory.objects) {
+    struct region *own = map_get(regions, *object);
+    EACH(alias, (*object)->aliases) {
+      struct region *others = map_get(done, *alias) ? NULL : map_get(regions, *alias);
+      EACH(a, own)
+        EACH(b, others)
+          if ((own != others || a <= b) && !compare(&comparison, a, b))
+            return false;
+    }
+    set_add(&done, *object);
+  }
+  return true;
+}

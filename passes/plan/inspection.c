@@ -1,0 +1,68 @@
+/* Plans the inspector: the slice of the loop that decides where it goes and when it leaves. */
+#include "plan/plan.h"
+
+static bool is_beside_a_write(const struct object *object) {
+  EACH(alias, object->aliases)
+    if ((*alias)->is_written && share_a_root(object, *alias))
+      return true;
+  return false;
+}
+
+bool is_bystander(const struct loop_plan *plan, const struct access *access) {
+  return !access->writes && !access->length && !access->has_footprint &&
+         fixed_root(&plan->kernel, access->object) && !is_beside_a_write(access->object);
+}
+
+static void slice_exits(struct loop_plan *plan) {
+  EACH(block, plan->flow.blocks)
+    EACH_SUCCESSOR(index, *block)
+      if (is_leave(successor(*block, index)))
+        slice_value(&plan->flow, &plan->slice, terminator(*block));
+}
+
+/* Returns whether the access was not inspected before. */
+static bool inspect(struct loop_plan *plan, struct access *access) {
+  if (access->inspected != TREAT_PLAIN)
+    return false;
+  access->inspected = access->is_steady || is_bystander(plan, access) ? TREAT_WATCH : TREAT_RECORD;
+  slice_block(&plan->flow, &plan->slice, block_of(access->instruction));
+  slice_value(&plan->flow, &plan->slice, pointer_of(access));
+  if (access->length)
+    slice_value(&plan->flow, &plan->slice, access->length);
+  return true;
+}
+
+/* The slice holds only if nothing writes what it loads, so each store that might is inspected. */
+static bool protect(struct loop_plan *plan, struct access *load) {
+  bool grew = false;
+  load->inspected = TREAT_SLICE;
+  EACH(alias, load->object->aliases)
+    EACH(access, (*alias)->accesses)
+      if ((*access)->writes)
+        grew |= inspect(plan, *access);
+  return grew;
+}
+
+bool plan_inspection(struct loop_plan *plan, struct refusal *refusal) {
+  slice_exits(plan);
+  EACH(entry, plan->memory.accesses) {
+    struct access *access = *entry;
+    if (access->needs_inspection)
+      inspect(plan, access);
+    if (access->needs_inspection && map_get(plan->carried.ahead, access->instruction))
+      slice_value(&plan->flow, &plan->slice, access->instruction);
+  }
+  for (bool grew = true; grew;) {
+    grew = false;
+    EACH(entry, plan->memory.accesses) {
+      struct access *access = *entry;
+      if (access->writes || !access->object || access->inspected == TREAT_SLICE ||
+          !map_get(plan->slice, access->instruction))
+        continue;
+      if (is_beside_a_write(access->object))
+        return reject(refusal, REASON_NO_SLICE, access->instruction);
+      grew |= protect(plan, access);
+    }
+  }
+  return true;
+}

@@ -1,0 +1,53 @@
+/* Everything that is decided about a loop before any of its parallel code is written. */
+#ifndef SPECPAR_PLAN_PLAN_H
+#define SPECPAR_PLAN_PLAN_H
+
+#include "analysis/carried.h"
+#include "analysis/region.h"
+#include "specpar/abi.h"
+
+enum { ANY_SCHEME = -1 };
+
+struct loop_plan {
+  struct kernel kernel;
+  struct flow flow;
+  struct carried_values carried;
+  struct memory memory;
+  struct expressions expressions;
+  int forced;  /* a scheme, or ANY_SCHEME */
+  Map varying; /* what differs from one iteration to the next */
+
+  struct specpar_pair *pairs; /* footprints to compare on entry */
+  Value unproven;             /* an access that is in such a pair, if any is */
+  Value unresolved;           /* an access that may conflict and has no usable footprint */
+  Map entangled;              /* for each root, the roots that no pair shows it to be apart from */
+  bool has_loose_pair, has_traced_pair, has_apart_pair;
+
+  Map slice; /* what the inspector computes */
+  Map stale; /* what a stale value can reach in the traced body */
+  bool all_stale;
+
+  unsigned schemes; /* a bit for each that is to be emitted */
+  struct refusal refusal;
+};
+
+static inline bool has_scheme(const struct loop_plan *plan, enum specpar_scheme scheme) {
+  return plan->schemes >> scheme & 1;
+}
+
+/* False leaves the reason in `plan->refusal`. Either way the plan must be discarded. */
+bool plan_loop(struct loop_plan *plan, const struct host *host, int forced);
+void plan_discard(struct loop_plan *plan);
+
+/* The stages. */
+bool plan_dependences(struct loop_plan *plan);
+bool plan_inspection(struct loop_plan *plan, struct refusal *refusal);
+void plan_tracing(struct loop_plan *plan);
+/* A read from an array that the loop does not mean to write, at addresses that are not affine. */
+bool is_bystander(const struct loop_plan *plan, const struct access *access);
+
+/* What was planned, in a user's words: in one line, and a line for each value and object. */
+const char *plan_summary(const struct loop_plan *plan);
+const char **plan_details(const struct loop_plan *plan);
+
+#endif

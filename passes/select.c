@@ -1,0 +1,157 @@
+/* Outer loops are tried first. An inner loop gets a site of its own as well unless the loops around
+ * it are sure to keep the team busy, because it runs whenever they fall back to their own code. */
+#include "select.h"
+
+#include "transform/hooks.h"
+
+#include <stdio.h>
+
+enum {
+  MOST_NESTED_SITES = 3,
+  ENOUGH_TRIPS = 16, /* for an outer loop to occupy the team alone */
+  MOST_DEPTH = 12,   /* of loops inside a candidate; each level is copied once more */
+  MOST_BLOCKS = 3000,
+};
+
+struct selection {
+  Value function;
+  struct options options;
+  bool print;
+  Block *order;
+  struct outlined *sites;
+};
+
+static void report(const struct selection *self, sp_loop *loop, enum sp_remark kind, const char *name,
+                   const char *message) {
+  LLVMMetadataRef location = sp_loop_location(loop);
+  if (!self->print)
+    sp_remark(kind, name, location, sp_loop_header(loop), message);
+  else if (kind == SP_REMARK_ANALYSIS)
+    fprintf(stderr, "  %s\n", message);
+  else
+    fprintf(stderr, "%s, line %u: %s\n", name_of(self->function),
+            location ? LLVMDILocationGetLine(location) : 0, message);
+}
+
+static void report_refusal(const struct selection *self, sp_loop *loop, const struct refusal *refusal) {
+  report(self, loop, SP_REMARK_MISSED, refusal_name(refusal),
+         format("loop not parallelised: %s", refusal_text(refusal)));
+}
+
+static enum reason describe_host(const struct selection *self, sp_loop *loop, struct host *host) {
+  *host = (struct host){self->function, loop, NULL, sp_loop_preheader(loop), sp_loop_header(loop),
+                        sp_loop_latch(loop), .location = sp_loop_location(loop)};
+  if (!sp_loop_is_closed(loop) || opcode(terminator(host->latch)) != LLVMBr ||
+      opcode(terminator(host->preheader)) != LLVMBr)
+    return REASON_ODD_CONTROL_FLOW;
+  EACH(block, self->order) {
+    unsigned depth = 0;
+    if (!sp_loop_contains(loop, *block))
+      continue;
+    arrput(host->blocks, *block);
+    for (sp_loop *inner = sp_loop_of(*block); inner != loop; inner = sp_loop_parent(inner))
+      depth++;
+    if (depth > MOST_DEPTH || arrlen(host->blocks) > MOST_BLOCKS)
+      return REASON_TOO_LARGE;
+  }
+  EACH_SUCCESSOR(index, host->latch) {
+    Block target = successor(host->latch, index);
+    if (!sp_loop_contains(loop, target))
+      host->exit = target;
+    else if (target != host->header)
+      return REASON_ODD_CONTROL_FLOW;
+  }
+  return self->options.scheme == ANY_SCHEME && is_too_small(host) ? REASON_TOO_SMALL : REASON_NONE;
+}
+
+static bool keeps_team_busy(const struct loop_plan *plan) {
+  Value trips = LLVMIsAConstantInt(plan->kernel.trips);
+  return has_scheme(plan, SPECPAR_STATIC) && trips && LLVMConstIntGetZExtValue(trips) >= ENOUGH_TRIPS;
+}
+
+static struct binding *copy_bindings(const struct binding *bindings) {
+  struct binding *copy = NULL;
+  EACH(binding, bindings)
+    arrput(copy, *binding);
+  return copy;
+}
+
+/* Returns how many of the nest's sites the loop uses up. */
+static unsigned consider(struct selection *self, const struct host *host, unsigned depth) {
+  struct arena scratch;
+  struct loop_plan plan;
+  struct outlined site = {0};
+  unsigned used = 0;
+  arena_open(&scratch);
+  if (plan_loop(&plan, host, self->options.scheme)) {
+    report(self, host->loop, SP_REMARK_PASSED, "Parallelized", plan_summary(&plan));
+    const char **details = plan_details(&plan);
+    EACH(line, details)
+      report(self, host->loop, SP_REMARK_ANALYSIS, "Plan", *line);
+    used = keeps_team_busy(&plan) ? MOST_NESTED_SITES : 1;
+    if (!self->print)
+      site = outline(&plan);
+  } else {
+    report_refusal(self, host->loop, &plan.refusal);
+  }
+  plan_discard(&plan);
+  arena_leave(&scratch);
+  if (site.site) {
+    site.depth = depth;
+    site.carried = copy_bindings(site.carried);
+    site.inputs = copy_bindings(site.inputs);
+    site.results = copy_bindings(site.results);
+    arrput(self->sites, site);
+  }
+  arena_free(&scratch);
+  return used;
+}
+
+static enum reason function_obstacle(Value function) {
+  static const char *const SANITIZERS[] = {"sanitize_address", "sanitize_hwaddress", "sanitize_memory",
+                                           "sanitize_thread", "sanitize_type"};
+  for (size_t s = 0; s < sizeof SANITIZERS / sizeof *SANITIZERS; s++)
+    if (has_attribute(function, SANITIZERS[s]))
+      return REASON_INSTRUMENTED;
+  if (has_attribute(function, "optnone"))
+    return REASON_NOT_OPTIMISED;
+  if (has_attribute(function, "presplitcoroutine"))
+    return REASON_ODD_CONTROL_FLOW;
+  return hooks_fit_target() ? REASON_NONE : REASON_OTHER_TARGET;
+}
+
+static bool has_loop(const struct selection *self) {
+  EACH(block, self->order)
+    if (sp_loop_of(*block))
+      return true;
+  return false;
+}
+
+struct outlined *select_loops(Value function, struct options options, bool print) {
+  struct selection self = {function, options, print, .order = reverse_post_order(function)};
+  if (!has_loop(&self))
+    return NULL;
+  const enum reason obstacle = function_obstacle(function);
+  if (!obstacle) {
+    sp_remove_unreachable_blocks(function);
+    sp_run_passes(function, "loop-simplify,lcssa");
+    self.order = reverse_post_order(function);
+  }
+  Map used = NULL; /* by each loop and those around it; outer headers come first */
+  EACH(block, self.order) {
+    sp_loop *loop = sp_loop_of(*block);
+    if (!loop || sp_loop_header(loop) != *block)
+      continue;
+    uintptr_t depth = (uintptr_t)map_get(used, sp_loop_parent(loop));
+    struct host host;
+    struct refusal refusal = {obstacle ? obstacle
+                              : depth >= MOST_NESTED_SITES ? REASON_INSIDE_PARALLEL
+                                                           : describe_host(&self, loop, &host), ""};
+    if (refusal.reason)
+      report_refusal(&self, loop, &refusal);
+    else
+      depth += consider(&self, &host, depth);
+    map_put(&used, loop, (void *)depth);
+  }
+  return self.sites;
+}

@@ -1,0 +1,3 @@
+/* The implementation of stb_ds. */
+#define STB_DS_IMPLEMENTATION
+#include "support/arena.h"

@@ -1,0 +1,105 @@
+/* Reading the IR. */
+#include "support/ir.h"
+
+_Thread_local struct ir ir;
+
+void ir_open(LLVMModuleRef module) {
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  ir = (struct ir){module,
+                   context,
+                   LLVMGetModuleDataLayout(module),
+                   LLVMCreateBuilderInContext(context),
+                   LLVMVoidTypeInContext(context),
+                   LLVMInt1TypeInContext(context),
+                   LLVMInt8TypeInContext(context),
+                   LLVMInt32TypeInContext(context),
+                   LLVMInt64TypeInContext(context),
+                   LLVMPointerTypeInContext(context, 0)};
+}
+
+void ir_close(void) { LLVMDisposeBuilder(ir.builder); }
+
+const char *name_of(Value value) {
+  size_t length = 0;
+  const char *name = LLVMGetValueName2(value, &length);
+  return length ? name : "";
+}
+
+Value callee_of(Value instruction) {
+  if (opcode(instruction) != LLVMCall && opcode(instruction) != LLVMInvoke)
+    return NULL;
+  Value callee = LLVMIsAFunction(LLVMGetCalledValue(instruction));
+  return callee && LLVMGlobalGetValueType(callee) == LLVMGetCalledFunctionType(instruction) ? callee
+                                                                                            : NULL;
+}
+
+bool calls(Value instruction, const char *prefix) {
+  Value callee = callee_of(instruction);
+  return callee && strncmp(name_of(callee), prefix, strlen(prefix)) == 0;
+}
+
+bool is_division(Value instruction) {
+  LLVMOpcode code = opcode(instruction);
+  return code == LLVMSDiv || code == LLVMUDiv || code == LLVMSRem || code == LLVMURem;
+}
+
+uint64_t alloca_size(Value alloca) {
+  return LLVMABISizeOfType(ir.layout, LLVMGetAllocatedType(alloca)) *
+         LLVMConstIntGetZExtValue(operand(alloca, 0));
+}
+
+Value incoming_from(Value phi, Block block) {
+  EACH_OPERAND(index, phi)
+    if (LLVMGetIncomingBlock(phi, index) == block)
+      return operand(phi, index);
+  return NULL;
+}
+
+Block *reverse_post_order(Value function) {
+  struct visit {
+    Block block;
+    unsigned left; /* successors still to look at */
+  } *stack = NULL;
+  Block *order = NULL, next = LLVMGetEntryBasicBlock(function);
+  Map seen = NULL;
+  do {
+    if (next && set_add(&seen, next))
+      arrput(stack, ((struct visit){next, LLVMGetNumSuccessors(terminator(next))}));
+    struct visit *top = &arrlast(stack);
+    next = top->left ? successor(top->block, --top->left) : NULL;
+    if (!next)
+      arrput(order, arrpop(stack).block);
+  } while (arrlen(stack));
+  for (ptrdiff_t low = 0, high = arrlen(order) - 1; low < high; low++, high--) {
+    Block swapped = order[low];
+    order[low] = order[high];
+    order[high] = swapped;
+  }
+  return order;
+}
+
+unsigned metadata_kind(const char *name) {
+  return LLVMGetMDKindIDInContext(ir.context, name, strlen(name));
+}
+
+static unsigned attribute_kind(const char *name) {
+  return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+bool has_attribute(Value function, const char *name) {
+  return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
+}
+
+void add_attribute(Value function, const char *name) {
+  LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                          LLVMCreateEnumAttribute(ir.context, attribute_kind(name), 0));
+}
+
+void remove_attribute(Value function, const char *name) {
+  LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
+}
+
+Value mapped(Map map, Value value) {
+  Value copy = map_get(map, value);
+  return copy ? copy : value;
+}

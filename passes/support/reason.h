@@ -1,0 +1,61 @@
+/* Why a loop stays sequential. The name goes into optimisation records. In the text, %s stands for
+ * the instruction that is to blame. */
+#ifndef SPECPAR_SUPPORT_REASON_H
+#define SPECPAR_SUPPORT_REASON_H
+
+#include "support/ir.h"
+
+/* X(identifier, name, text) */
+#define REASONS(X)                                                                                 \
+  X(NOT_OPTIMISED, "NotOptimised", "its function is not optimised; build with -O1 or higher")      \
+  X(INSTRUMENTED, "Instrumented", "its function is built with a sanitizer")                        \
+  X(OTHER_TARGET, "OtherTarget", "SpecPar's runtime is not built for this target")                 \
+  X(INSIDE_PARALLEL, "InsideParallelLoop", "a loop around it already runs in parallel")            \
+  X(TOO_SMALL, "TooSmall", "it does too little work to repay a thread")                            \
+  X(TOO_LARGE, "TooLarge", "it is too large to analyse; split it into several loops")              \
+  X(ODD_CONTROL_FLOW, "OddControlFlow",                                                            \
+    "a goto or exception edge enters it or an inner loop other than at the top")                   \
+  X(OPAQUE_CALL, "OpaqueCall",                                                                     \
+    "it makes %s, whose effects are unknown; if that function is in another source file, -flto "   \
+    "would help")                                                                                  \
+  X(INDIRECT_CALL, "IndirectCall", "it makes %s, whose target is unknown")                         \
+  X(RECURSIVE_CALL, "RecursiveCall", "it makes %s, which is recursive")                            \
+  X(ORDERED_ACCESS, "OrderedAccess", "%s is volatile or atomic, so it must stay in order")         \
+  X(UNSUPPORTED, "Unsupported", "%s cannot run on another thread")                                 \
+  X(LOCAL_ESCAPES, "LocalEscapes",                                                                 \
+    "%s mixes the address of a local variable with other pointers, or stores it")                  \
+  X(NOT_COUNTED, "NotCounted", "its number of iterations is not known when it starts")             \
+  X(FLOAT_REDUCTION, "FloatReduction",                                                             \
+    "%s accumulates a floating-point value, whose order matters; -fassociative-math would allow "  \
+    "it")                                                                                          \
+  X(CARRIED_VALUE, "CarriedValue", "each iteration needs the result of %s in the one before")      \
+  X(SAME_ADDRESS, "SameAddress",                                                                   \
+    "%s writes the same memory in every iteration; if that is scratch space, declare it inside "   \
+    "the loop")                                                                                    \
+  X(DEPENDENCE, "Dependence", "%s writes what a nearby iteration also uses")                       \
+  X(NO_EFFECT, "NoEffect", "all of its effects are on paths that must run in order")               \
+  X(MAY_LEAVE, "MayLeave", "it may leave early or take a cold path, which needs inspect or trace") \
+  X(NOT_PROVEN, "NotProven", "%s may meet another iteration's access, which needs a guard")        \
+  X(NO_FOOTPRINT, "NoFootprint", "the addresses of %s are not known on entry")                     \
+  X(NO_SLICE, "NoSlice", "its addresses or exits depend on %s, of memory that the loop writes")
+
+enum reason {
+  REASON_NONE,
+#define X(identifier, name, text) REASON_##identifier,
+  REASONS(X)
+#undef X
+};
+
+struct refusal {
+  enum reason reason;
+  const char *culprit;
+};
+
+/* Returns false. Describes the instruction at once, since it may not outlive the refusal. */
+bool reject(struct refusal *refusal, enum reason reason, Value instruction);
+const char *refusal_name(const struct refusal *refusal);
+const char *refusal_text(const struct refusal *refusal);
+/* Such as "the store at line 12". */
+const char *describe(Value instruction);
+
+#endif

@@ -1,0 +1,72 @@
+/* The functions that run a chunk. */
+#include "transform/outline.h"
+#include "transform/variant.h"
+
+static Value finish(struct variant *variant) {
+  finish_function(variant->plan, variant->function);
+  sp_simplify_function(variant->function);
+  return variant->function;
+}
+
+Value build_direct_body(const struct loop_plan *plan, const struct layout *layout, bool apart) {
+  struct variant variant;
+  variant_begin(&variant, plan, layout, apart ? ".apart" : "");
+  variant_hand_on(&variant, false);
+  add_alias_scopes(&variant, apart);
+  /* The inspector has seen that no iteration of this chunk leaves. */
+  EACH_BLOCK(block, plan->kernel.function) {
+    if (is_leave(block)) {
+      erase(terminator(map_get(variant.map, block)));
+      LLVMBuildUnreachable(at_end(map_get(variant.map, block)));
+    }
+  }
+  variant_seal(&variant);
+  return finish(&variant);
+}
+
+Value build_traced_body(const struct loop_plan *plan, const struct layout *layout) {
+  struct variant variant;
+  const Map *stale = plan->all_stale ? NULL : &plan->stale;
+  variant_begin(&variant, plan, layout, ".traced");
+  variant_hand_on(&variant, false);
+  instrument(&variant, false);
+  remove_undefined_behaviour(&variant, stale);
+  add_polls(&variant, stale);
+  variant_seal(&variant);
+  return finish(&variant);
+}
+
+static void add_to_key(struct specpar_slot **key, Value pointer, uint64_t offset) {
+  EACH_USER(user, pointer) {
+    if (opcode(user) == LLVMLoad)
+      arrput(*key, ((struct specpar_slot){offset, size_of(LLVMTypeOf(user))}));
+    else
+      add_to_key(key, user, offset + LLVMConstIntGetZExtValue(operand(user, 1)));
+  }
+}
+
+Value build_inspector(const struct loop_plan *plan, const struct layout *layout,
+                      struct specpar_slot **key) {
+  struct variant variant;
+  variant_begin(&variant, plan, layout, ".inspector");
+  variant_restrict(&variant, plan->slice, true);
+  instrument(&variant, true);
+  variant_seal(&variant);
+  remove_undefined_behaviour(&variant, NULL);
+  /* Loops whose hooks were lifted are empty now, and must go before they are polled. */
+  sp_run_passes(variant.function, "adce,loop(loop-deletion),adce");
+  add_to_key(key, variant.context, 0);
+  add_to_key(key, variant.state, STATE_START);
+  add_polls(&variant, NULL);
+  return finish(&variant);
+}
+
+Value build_advance(const struct loop_plan *plan, const struct layout *layout) {
+  struct variant variant;
+  variant_begin(&variant, plan, layout, ".advance");
+  variant_hand_on(&variant, true);
+  variant_restrict(&variant, plan->carried.ahead, false);
+  variant_seal(&variant);
+  remove_undefined_behaviour(&variant, NULL);
+  return finish(&variant);
+}

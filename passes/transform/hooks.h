@@ -1,0 +1,19 @@
+/* Calls into the runtime: hooks, which are inlined from embedded bitcode, and its entry points. */
+#ifndef SPECPAR_TRANSFORM_HOOKS_H
+#define SPECPAR_TRANSFORM_HOOKS_H
+
+#include "support/ir.h"
+
+#define STRING(name) #name
+#define NAME_OF(macro) STRING(macro)
+
+void hooks_open(void);
+void hooks_close(void);
+/* Whether the runtime can be linked into this module's program. */
+bool hooks_fit_target(void);
+
+/* The name is that of a function in runtime/hooks/hooks.c or specpar/abi.h. */
+Value call_hook(Builder builder, const char *name, Value *arguments, size_t count);
+void inline_hooks(Value function);
+
+#endif

@@ -1,0 +1,216 @@
+/* Puts hooks on the accesses that the plan has chosen. */
+#include "transform/hooks.h"
+#include "transform/ranges.h"
+#include "transform/variant.h"
+
+#include "analysis/pointer.h"
+
+/* A hook that is in place, and so may serve later accesses to the same bytes. */
+struct placed {
+  enum specpar_kind kind;
+  uint64_t size;
+  Value hook;
+};
+
+struct instrumenting {
+  struct variant *variant;
+  bool inspecting;
+  Map placed; /* lists, by pointer */
+  Map spans;  /* by root */
+};
+
+static enum treatment treatment_of(const struct instrumenting *self, const struct access *access) {
+  return self->inspecting ? access->inspected : access->traced;
+}
+
+static enum specpar_kind kind_of(const struct instrumenting *self, const struct access *access) {
+  switch (treatment_of(self, access)) {
+  case TREAT_BUFFER:
+    return access->writes ? SPECPAR_BUFFER_WRITE : SPECPAR_BUFFER_READ;
+  case TREAT_SLICE:
+    return SPECPAR_SLICE_READ;
+  default:
+    /* The inspector stores nothing, so it has nothing to save. */
+    return !access->writes ? SPECPAR_READ : self->inspecting ? SPECPAR_SLICE_WRITE : SPECPAR_WRITE;
+  }
+}
+
+static uint64_t alignment_of(const struct access *access) {
+  return LLVMIsAMemIntrinsic(access->instruction) ? 1 : LLVMGetAlignment(access->instruction);
+}
+
+static Value size_value(const struct instrumenting *self, const struct access *access) {
+  return access->length ? to_word(ir.builder, copy_of(self->variant, access->length), false)
+                        : word(access->size);
+}
+
+/* A write stands for a read of the same bytes, since whatever clashes with one clashes with both. */
+static bool covers(enum specpar_kind placed, enum specpar_kind wanted) {
+  return placed == wanted || (placed == SPECPAR_BUFFER_WRITE && wanted == SPECPAR_BUFFER_READ) ||
+         ((placed == SPECPAR_WRITE || placed == SPECPAR_SLICE_WRITE) && wanted == SPECPAR_READ);
+}
+
+/* Returns the address at which to perform the access. */
+static Value place_hook(struct instrumenting *self, const struct access *access, Value pointer,
+                        Value position) {
+  const enum specpar_kind kind = kind_of(self, access);
+  const bool may_bounce = treatment_of(self, access) == TREAT_BUFFER && access->size > alignment_of(access);
+  struct placed *known = map_get(self->placed, pointer);
+  EACH(placed, known)
+    if (!may_bounce && covers(placed->kind, kind) && placed->size >= access->size &&
+        sp_dominates(placed->hook, position))
+      return placed->hook;
+  Value hook = call_hook(before(position), "hook_access",
+                         VALUES(self->variant->worker, enumerator(kind), pointer, word(access->size),
+                                word(alignment_of(access))));
+  if (!may_bounce) {
+    arrput(known, ((struct placed){kind, access->size, hook}));
+    map_put(&self->placed, pointer, known);
+  }
+  return hook;
+}
+
+static bool is_then_written(const struct instrumenting *self, const struct access *read) {
+  EACH(entry, read->object->accesses) {
+    const struct access *write = *entry;
+    if (write->writes && treatment_of(self, write) == TREAT_RECORD && !write->length && !read->length &&
+        pointer_of(write) == pointer_of(read) && write->size >= read->size &&
+        block_of(write->instruction) == block_of(read->instruction))
+      return true;
+  }
+  return false;
+}
+
+static void record(struct instrumenting *self, const struct access *access, Value instruction) {
+  if (kind_of(self, access) == SPECPAR_READ && is_then_written(self, access))
+    return;
+  struct range range = {.address = operand(instruction, access->position), .position = instruction};
+  if (!access->length)
+    widen_to_range(&range);
+  if (!range.axis_count && !access->length && access->size <= SPECPAR_MAX_INLINE_SIZE) {
+    place_hook(self, access, range.address, range.position);
+    return;
+  }
+  before(range.position);
+  Value arguments[8] = {self->variant->worker, enumerator(kind_of(self, access)), range.address,
+                        size_value(self, access)};
+  for (unsigned a = 0; a < MOST_AXES; a++) {
+    arguments[4 + 2 * a] = a < range.axis_count ? range.strides[a] : word(0);
+    arguments[5 + 2 * a] = a < range.axis_count ? range.lasts[a] : word(0);
+  }
+  call_hook(ir.builder, "__specpar_range", arguments, 8);
+}
+
+static Value new_local(const struct variant *variant, Type type) {
+  return LLVMBuildAlloca(before(LLVMGetFirstInstruction(variant->setup)), type, "");
+}
+
+static uint64_t widest_access(const struct object *object) {
+  uint64_t widest = 0;
+  EACH(access, object->accesses)
+    widest = MAX(widest, (*access)->size);
+  return widest;
+}
+
+/* Hoisted loads are watched one by one, since the fields between them may well be written. */
+static void watch(struct instrumenting *self, const struct access *access, Value instruction) {
+  const struct variant *variant = self->variant;
+  const void *key = access->is_steady ? (const void *)access : access->object;
+  Value span = map_get(self->spans, key);
+  if (!span) {
+    span = new_local(variant, LLVMArrayType2(ir.i64, 2));
+    map_put(&self->spans, key, span);
+    call_hook(before(terminator(variant->setup)), "hook_span_begin", VALUES(span));
+    Value size = word(access->is_steady ? access->size : widest_access(access->object));
+    EACH_BLOCK(block, variant->function)
+      if (opcode(terminator(block)) == LLVMRet)
+        call_hook(before(terminator(block)), "hook_span_end", VALUES(variant->worker, span, size));
+  }
+  call_hook(before(instruction), "hook_span_widen", VALUES(span, operand(instruction, access->position)));
+}
+
+static void call_move(const struct instrumenting *self, Value to, bool to_buffer, Value from,
+                      bool from_buffer, Value size) {
+  call_hook(ir.builder, "__specpar_move",
+            VALUES(self->variant->worker, to, flag(to_buffer), from, flag(from_buffer), size));
+}
+
+static void buffer(struct instrumenting *self, const struct access *access, Value instruction) {
+  Value pointer = operand(instruction, access->position), size = word(access->size);
+  Value after = LLVMGetNextInstruction(instruction), substitute = NULL;
+  if (access->size <= SPECPAR_MAX_INLINE_SIZE) {
+    substitute = place_hook(self, access, pointer, instruction);
+    if (access->writes && access->size > alignment_of(access))
+      call_hook(before(after), "hook_stored", VALUES(self->variant->worker, pointer, size, substitute));
+  } else {
+    substitute = new_local(self->variant, LLVMTypeOf(access->writes ? operand(instruction, 0) : instruction));
+    before(access->writes ? after : instruction);
+    call_move(self, access->writes ? pointer : substitute, access->writes,
+              access->writes ? substitute : pointer, !access->writes, size);
+  }
+  LLVMSetOperand(instruction, access->position, substitute);
+  LLVMSetAlignment(instruction, MIN(LLVMGetAlignment(instruction), 8));
+}
+
+/* A block copy has two accesses, so it is replaced once both have been seen. */
+static void buffer_block(struct instrumenting *self, Value original, Map buffered_reads, bool to_buffer) {
+  Value instruction = copy_of(self->variant, original);
+  Value size = to_word(before(instruction), operand(instruction, 2), false);
+  if (LLVMIsAMemSetInst(instruction))
+    call_hook(ir.builder, "__specpar_fill",
+              VALUES(self->variant->worker, operand(instruction, 0), operand(instruction, 1), size));
+  else
+    call_move(self, operand(instruction, 0), to_buffer, operand(instruction, 1),
+              map_get(buffered_reads, original), size);
+  erase(instruction);
+}
+
+/* A stale index must not reach past a local into the rest of the stack. */
+static void confine(struct instrumenting *self, const struct access *access, Value instruction) {
+  const struct loop_plan *plan = self->variant->plan;
+  Value pointer = pointer_of(access), local = local_of(pointer);
+  int64_t offset = 0;
+  bool stale = self->inspecting || plan->all_stale || map_get(plan->stale, pointer) ||
+               map_get(plan->stale, block_of(access->instruction)) ||
+               (access->length && map_get(plan->stale, access->length));
+  if (!stale || (sp_strip_offset(ir.module, pointer, &offset) == local && !access->length && offset >= 0 &&
+                 offset + access->size <= alloca_size(local)))
+    return;
+  Value frozen = LLVMBuildFreeze(before(instruction), operand(instruction, access->position), "");
+  LLVMSetOperand(instruction, access->position, frozen);
+  call_hook(ir.builder, "hook_confine",
+            VALUES(frozen, size_value(self, access), copy_of(self->variant, local), word(alloca_size(local))));
+}
+
+void instrument(struct variant *variant, bool inspecting) {
+  struct instrumenting self = {variant, inspecting, .placed = NULL};
+  const struct loop_plan *plan = variant->plan;
+  Map buffered_reads = NULL, unwanted = NULL;
+  Value *to_erase = NULL;
+  sp_forget(variant->function);
+  EACH(entry, plan->memory.accesses) {
+    const struct access *access = *entry;
+    const enum treatment treatment = treatment_of(&self, access);
+    const bool performed = !inspecting || access->is_steady || map_get(plan->slice, access->instruction);
+    const bool is_block = LLVMIsAMemIntrinsic(access->instruction);
+    Value instruction = copy_of(variant, access->instruction);
+    /* Even a read must be confined, as SROA may turn one that is out of bounds into poison. */
+    if (!access->object && performed)
+      confine(&self, access, instruction);
+    if (treatment == TREAT_RECORD || treatment == TREAT_SLICE)
+      record(&self, access, instruction);
+    else if (treatment == TREAT_WATCH)
+      watch(&self, access, instruction);
+    else if (treatment == TREAT_BUFFER && !is_block)
+      buffer(&self, access, instruction);
+    else if (treatment == TREAT_BUFFER && !access->writes)
+      set_add(&buffered_reads, access->instruction);
+    if (is_block && access->writes &&
+        (treatment == TREAT_BUFFER || map_get(buffered_reads, access->instruction)))
+      buffer_block(&self, access->instruction, buffered_reads, treatment == TREAT_BUFFER);
+    if (!performed && treatment != TREAT_PLAIN && set_add(&unwanted, instruction))
+      arrput(to_erase, instruction);
+  }
+  EACH(instruction, to_erase)
+    erase(*instruction);
+}

@@ -1,0 +1,41 @@
+/* A variant is a copy of the kernel with the signature of a specpar_body, which runs one chunk. */
+#ifndef SPECPAR_TRANSFORM_VARIANT_H
+#define SPECPAR_TRANSFORM_VARIANT_H
+
+#include "transform/layout.h"
+
+struct variant {
+  const struct loop_plan *plan;
+  const struct layout *layout;
+  Value function, context, state, worker;
+  Map map;     /* from the kernel */
+  Block setup; /* before the copy of the kernel's entry block */
+};
+
+/* A function of the site, named for profilers after the user's function and line. */
+Value site_function(const struct loop_plan *plan, const char *role, Type result, Type *parameters,
+                    unsigned count);
+void finish_function(const struct loop_plan *plan, Value function);
+
+void variant_begin(struct variant *variant, const struct loop_plan *plan, const struct layout *layout,
+                   const char *role);
+/* Leaves only the slice and, if `inspecting`, the inspected accesses for instrument() to erase. */
+void variant_restrict(struct variant *variant, Map slice, bool inspecting);
+/* Stores what the iterations hand on, or only the recurrences. Comes before any other change. */
+void variant_hand_on(struct variant *variant, bool only_recurrences);
+/* Ends the use of `map`: what the kernel's entry block loaded now comes from the context. */
+void variant_seal(struct variant *variant);
+
+static inline Value copy_of(const struct variant *variant, Value value) {
+  return mapped(variant->map, value);
+}
+
+/* scopes.c. Tells LLVM which roots are distinct; with `apart`, also those that are checked. */
+void add_alias_scopes(struct variant *variant, bool apart);
+/* instrument.c */
+void instrument(struct variant *variant, bool inspecting);
+/* contain.c. `stale` holds values of the kernel; if it is null, any value may be stale. */
+void remove_undefined_behaviour(struct variant *variant, const Map *stale);
+void add_polls(struct variant *variant, const Map *stale);
+
+#endif

@@ -1,0 +1,290 @@
+/* The runtime's entry point. It decides who runs the next iterations, the team or the caller's own
+ * loop, and carries on until the loop is finished or the caller has to take over. */
+#include "core/config.h"
+#include "core/signals.h"
+#include "policy/shape.h"
+
+#include <errno.h>
+#include <fenv.h>
+
+enum {
+  WORTH_A_FORK_NS = 8 * MICROSECOND,  /* some three times what a window costs */
+  WORTH_A_TEAM_NS = 5 * MILLISECOND,  /* some three times what starting the team costs */
+  UNWATCHED_NS = 30 * MICROSECOND,    /* small calls that pass the inline gate for each entry */
+  LONG_WAIT_NS = 1 * MILLISECOND,     /* repays asking which signals have handlers */
+  LEAST_PATIENCE_NS = 20 * MILLISECOND,
+  HEAVY_WORK = 50 * 1000 * 1000,      /* surely more than WORTH_A_TEAM_NS */
+  FEW_ITERATIONS_PER_THREAD = 16,     /* so few that timing one alone would cost too much */
+  MOST_FRESH_INSPECTIONS = 16,        /* in a row, before `trace` gets a turn */
+};
+
+static const struct scheme *const SCHEMES[SPECPAR_SCHEME_COUNT] = {
+    [SPECPAR_STATIC] = &specpar_direct,
+    [SPECPAR_RANGES] = &specpar_direct,
+    [SPECPAR_INSPECT] = &specpar_inspect,
+    [SPECPAR_TRACE] = &specpar_trace,
+};
+
+static bool has_flag(const struct run *run, enum specpar_site_flags flag) {
+  return run->site->flags & flag;
+}
+
+static uint64_t remaining(const struct run *run) { return run->call->trips - run->done; }
+
+static uint64_t work_of(const struct run *run, uint64_t iterations) {
+  return scale(iterations, run->call->unit, 1);
+}
+
+/* Lets calls that add up to so much work skip the runtime, unless statistics are to count them. */
+static void give_credit(struct specpar_site *site, uint64_t work) {
+  int64_t credit = specpar_config()->statistics ? 0 : (int64_t)MIN(work, INT64_MAX / 2);
+  atomic_store_explicit((_Atomic int64_t *)&site->credit, credit, memory_order_relaxed);
+}
+
+/* Hands the caller some iterations. It enters again after them unless they end the loop. */
+static uint64_t step(struct run *run, uint64_t iterations) {
+  struct specpar_call *call = run->call;
+  if (iterations >= remaining(run) && call->finishes) {
+    count(&run->record->iterations, remaining(run));
+    return SPECPAR_TO_THE_END;
+  }
+  call->step = MAX(MIN(iterations, remaining(run)), 1);
+  count(&run->record->iterations, call->step);
+  return call->step;
+}
+
+static uint64_t leave_to_caller(struct run *run) {
+  count(&run->record->iterations, remaining(run));
+  return SPECPAR_TO_THE_END;
+}
+
+static enum specpar_status call_prepare(void *argument) {
+  const struct run *run = argument;
+  return run->site->prepare(run->context) ? SPECPAR_OK : SPECPAR_DOOMED;
+}
+
+/* A pointer to the caller's errno would miss what libm sets in a worker's. */
+static bool reaches_errno(const struct run *run) {
+  const uintptr_t *words = (const uintptr_t *)(state_of(run) + run->site->state_size);
+  for (; (const char *)words < run->context + run->site->context_size; words++)
+    if (*words == (uintptr_t)&errno)
+      return true;
+  return false;
+}
+
+static bool prepare(struct run *run) {
+  enum specpar_status status = SPECPAR_OK;
+  if (has_flag(run, SPECPAR_SITE_RISKY)) {
+    sigset_t mask;
+    specpar_signals_hold(false, &mask);
+    specpar_faults_catch();
+    status = specpar_contain(call_prepare, run);
+    specpar_signals_restore(&mask);
+  } else {
+    status = call_prepare(run);
+  }
+  return status == SPECPAR_OK && !(has_flag(run, SPECPAR_SITE_ERRNO) && reaches_errno(run));
+}
+
+/* When the first of the site's schemes may be tried again. */
+static uint64_t end_of_rest(const struct run *run, unsigned schemes) {
+  uint64_t end = UINT64_MAX;
+  for (; schemes; schemes &= schemes - 1)
+    end = MIN(end, run->call->pace->accounts[__builtin_ctz(schemes)].rests_until);
+  return end;
+}
+
+static void back_off(struct run *run, enum specpar_scheme scheme, uint64_t loss_ns) {
+  if (has_flag(run, SPECPAR_SITE_FORCED))
+    return;
+  specpar_pace_rest(run->call->pace, scheme, loss_ns, now_ns());
+  count(&run->record->backoffs, 1);
+}
+
+/* Of `candidates`, keeps the schemes that may be used in this entry, as far as the first that is
+ * not resting, and returns that one. */
+static int choose(struct run *run, unsigned *candidates, unsigned *admitted, uint64_t now) {
+  for (unsigned left = *candidates; left; left &= left - 1) {
+    const int scheme = __builtin_ctz(left);
+    if (run->call->pace->accounts[scheme].rests_until > now)
+      continue;
+    if (*admitted >> scheme & 1)
+      return scheme;
+    bool passes = SCHEMES[scheme]->admit(run);
+    count(&run->record->guard_failures, !passes);
+    if (passes && (SCHEMES[scheme]->undoes ||
+                   !specpar_program_handles_faults(has_flag(run, SPECPAR_SITE_DIVIDES)))) {
+      *admitted |= 1U << scheme;
+      return scheme;
+    }
+    *candidates &= ~(1U << scheme);
+    back_off(run, scheme, now_ns() - now);
+  }
+  return -1;
+}
+
+/* The team starts once the loops that could have used it add up to more than it costs. */
+static bool team_is_worth_it(uint64_t expected_ns) {
+  static uint64_t forgone_ns;
+  forgone_ns += MIN(expected_ns, WORTH_A_TEAM_NS);
+  return specpar_team_started() || forgone_ns >= WORTH_A_TEAM_NS;
+}
+
+static void learn(struct run *run, enum specpar_scheme scheme, const struct window *window,
+                  uint64_t kept, uint64_t began, uint64_t now) {
+  struct pace *pace = run->call->pace;
+  /* A sample from the start of a triangular nest says little about the rest. The threads' own time
+   * does, if it is free of instrumentation. */
+  if (kept && !window->scheme->undoes && (has_flag(run, SPECPAR_SITE_UNEVEN) || !pace->rate))
+    specpar_pace_at_least(pace, work_of(run, kept), window->busy_ns / 4 * 3);
+  count(&run->record->backoffs,
+        specpar_pace_book(pace, scheme, work_of(run, kept), now - began, now));
+  if (scheme == SPECPAR_INSPECT && run->site->schemes >> SPECPAR_TRACE & 1 &&
+      run->record->fresh_inspections >= MOST_FRESH_INSPECTIONS) {
+    run->record->fresh_inspections = 0;
+    back_off(run, scheme, (now - began) * MOST_FRESH_INSPECTIONS * 4);
+  }
+}
+
+/* Returns the number of iterations that the caller must run before the next window. */
+static uint64_t run_window(struct run *run, enum specpar_scheme scheme) {
+  struct account *account = &run->call->pace->accounts[scheme];
+  struct record *record = run->record;
+  const struct shape shape = specpar_shape_next(run, SCHEMES[scheme], account);
+  struct window window = {.run = run, .scheme = SCHEMES[scheme]};
+  window.patience_ns =
+      LEAST_PATIENCE_NS + 16 * MAX(shape.expected_ns / shape.chunks, record->recovery_ns);
+  const uint64_t began = now_ns(), done_before = run->done;
+  sigset_t mask;
+  specpar_signals_hold(!shape.expected_ns || shape.expected_ns > LONG_WAIT_NS, &mask);
+  specpar_window_run(&window, shape.iterations, shape.chunks);
+  specpar_signals_restore(&mask);
+
+  const uint64_t now = now_ns(), kept = run->done - done_before;
+  record->kept[scheme] += kept;
+  count(&record->iterations, kept);
+  count(&record->cold_exits, window.setback == SPECPAR_LEFT);
+  count(&record->contained, window.setback == SPECPAR_FAULTED || window.setback == SPECPAR_OVERDUE);
+  specpar_shape_adapt(&window, shape, now - began, account);
+  if (!has_flag(run, SPECPAR_SITE_FORCED))
+    learn(run, scheme, &window, kept, began, now);
+
+  /* A stretch that keeps failing is crossed in ever longer steps. */
+  run->call->setbacks = window.kept > 1 ? 0 : MIN(run->call->setbacks + 1, 32);
+  run->call->recovering = window.setback == SPECPAR_OVERDUE;
+  if (run->call->setbacks > 3)
+    return MAX(window.redo, shape.iterations << (run->call->setbacks - 4));
+  return window.redo;
+}
+
+/* How many iterations to time sequentially now, if any. */
+static uint64_t sample_length(const struct run *run, uint64_t now) {
+  const struct specpar_call *call = run->call;
+  const uint64_t work = work_of(run, remaining(run));
+  if (!call->pace->rate && has_flag(run, SPECPAR_SITE_ESTIMATED) && work > HEAVY_WORK &&
+      remaining(run) < (uint64_t)FEW_ITERATIONS_PER_THREAD * specpar_team_size() &&
+      run->site->schemes & (1 << SPECPAR_STATIC | 1 << SPECPAR_RANGES))
+    return 0;
+  /* Stopping one short of the end brings the caller back, which ends the timing. */
+  return MIN(specpar_pace_sample_wanted(call->pace, call->unit, now) / call->unit,
+             remaining(run) - 1);
+}
+
+static uint64_t run_loop(struct run *run) {
+  const bool forced = has_flag(run, SPECPAR_SITE_FORCED);
+  struct specpar_call *call = run->call;
+  unsigned candidates = run->site->schemes, admitted = 0;
+  while (remaining(run) > 1) {
+    const uint64_t now = now_ns();
+    const uint64_t expected_ns = specpar_pace_time(call->pace, work_of(run, remaining(run)));
+    const uint64_t sample = forced ? 0 : sample_length(run, now);
+    if (sample)
+      return step(run, sample);
+    if (!forced && call->pace->rate && expected_ns < WORTH_A_FORK_NS) {
+      uint64_t unwatched_ns = has_flag(run, SPECPAR_SITE_RISKY) ? 8 * UNWATCHED_NS : UNWATCHED_NS;
+      if (call->entries == 1 && !run->done)
+        give_credit(run->site, scale(call->work, unwatched_ns, expected_ns));
+      return leave_to_caller(run);
+    }
+    const int scheme = choose(run, &candidates, &admitted, now);
+    if (scheme < 0 && candidates)
+      return step(run, specpar_pace_work(call->pace, end_of_rest(run, candidates) - now) / call->unit);
+    if (scheme < 0 || (!forced && call->pace->rate && !team_is_worth_it(expected_ns)) ||
+        fegetexcept() || !specpar_team_start())
+      return leave_to_caller(run);
+    const uint64_t redo = run_window(run, scheme);
+    if (redo)
+      return step(run, redo);
+  }
+  return call->finishes && !remaining(run) ? SPECPAR_FINISHED : step(run, remaining(run) + 1);
+}
+
+static struct pace *pace_for(const struct run *run, uint64_t work) {
+  return &run->record->paces[specpar_size_class(work)];
+}
+
+/* Whether a call like the last would be over before any scheme has finished resting. */
+static bool still_resting(struct run *run, uint64_t now) {
+  struct specpar_call *call = run->call;
+  uint64_t work =
+      has_flag(run, SPECPAR_SITE_COUNTED) ? call->work : work_of(run, run->record->last_trips);
+  call->pace = pace_for(run, work);
+  return now < call->pace->sample_due &&
+         now + specpar_pace_time(call->pace, work) < end_of_rest(run, run->site->schemes);
+}
+
+static uint64_t enter(struct run *run, uint64_t now) {
+  struct specpar_call *call = run->call;
+  struct record *record = run->record;
+  if (call->entries > 1) {
+    if (call->recovering)
+      record->recovery_ns = now - call->step_began;
+    else if (!has_flag(run, SPECPAR_SITE_FORCED) && call->step_began >= call->pace->sample_due)
+      specpar_pace_sampled(call->pace, work_of(run, call->step), now - call->step_began, now);
+    call->recovering = false;
+  } else if (still_resting(run, now)) {
+    return leave_to_caller(run);
+  }
+  if (!prepare(run)) {
+    count(&record->guard_failures, 1);
+    record->failed_preparations = MIN(record->failed_preparations + 1, 12);
+    if (!has_flag(run, SPECPAR_SITE_FORCED))
+      give_credit(run->site, scale(call->work, (1 << record->failed_preparations) - 2, 1));
+    return SPECPAR_TO_THE_END;
+  }
+  record->failed_preparations = 0;
+  if (call->entries == 1) {
+    record->last_trips = call->trips;
+    call->pace = pace_for(run, work_of(run, call->trips));
+  }
+  return run_loop(run);
+}
+
+uint64_t SPECPAR_ENTER(struct specpar_site *site, char *context) {
+  const uint64_t now = now_ns();
+  struct specpar_call *call = (struct specpar_call *)context;
+  struct run run = {.site = site, .context = context, .call = call, .error_number = errno};
+  run.record = specpar_record_of(site);
+  uint64_t answer = SPECPAR_TO_THE_END;
+  if (run.record && !call->entries) {
+    *call = (struct specpar_call){call->work, MAX(call->unit, 1), .trips = 0};
+    call->trips = has_flag(&run, SPECPAR_SITE_COUNTED) ? call->work / call->unit : 0;
+    count(&run.record->calls, 1);
+    give_credit(site, 0);
+  }
+  call->entries++;
+  if (run.record && specpar_team_take(has_flag(&run, SPECPAR_SITE_FORCED))) {
+    if (specpar_config()->disabled || specpar_team_size() < 2) {
+      give_credit(site, UINT64_MAX);
+      answer = leave_to_caller(&run);
+    } else {
+      answer = enter(&run, now);
+    }
+    specpar_faults_release();
+    specpar_team_release();
+  }
+  if (answer != SPECPAR_TO_THE_END && answer != SPECPAR_FINISHED)
+    call->step_began = now_ns();
+  errno = run.error_number;
+  return answer;
+}

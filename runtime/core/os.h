@@ -1,0 +1,28 @@
+/* Clocks and small arithmetic. The runtime uses no floating point, which would raise the program's
+ * exception flags. */
+#ifndef SPECPAR_CORE_OS_H
+#define SPECPAR_CORE_OS_H
+
+#include <stdint.h>
+#include <sys/param.h>
+#include <time.h>
+
+enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND, CACHE_LINE = 64 };
+
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+static inline uint64_t read_clock(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return (uint64_t)now.tv_sec * 1000 * MILLISECOND + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t now_ns(void) { return read_clock(CLOCK_MONOTONIC); }
+
+/* value * times / over, saturating well below the largest signed number. */
+static inline uint64_t scale(uint64_t value, uint64_t times, uint64_t over) {
+  unsigned __int128 result = (unsigned __int128)value * times / MAX(over, 1);
+  return (uint64_t)MIN(result, (uint64_t)1 << 60);
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* The process has one team of libomp threads. A thread of the program takes it for the length of
+ * one entry into the runtime, and with it all of the runtime's state that is not marked atomic. */
+#ifndef SPECPAR_CORE_TEAM_H
+#define SPECPAR_CORE_TEAM_H
+
+#include "memory/pool.h"
+#include "specpar/abi.h"
+
+struct worker {
+  struct specpar_worker hooks;
+  unsigned id, team_size; /* 0 is the program's own thread */
+  struct pool pool;
+  size_t locals_size;
+  struct window *window;
+  struct chunk *chunk; /* the one that it is running */
+};
+
+static inline struct worker *worker_of(struct specpar_worker *hooks) {
+  return (struct worker *)hooks;
+}
+
+/* False if another thread has the team and `wait` is false, or if this thread is already in it. */
+bool specpar_team_take(bool wait);
+void specpar_team_release(void);
+
+/* How many threads the team has, or would have. */
+unsigned specpar_team_size(void);
+bool specpar_team_started(void);
+/* False if the calling thread cannot have a team. */
+bool specpar_team_start(void);
+struct worker *specpar_team_worker(unsigned id);
+
+/* Runs `job` once on each thread and waits for all. Asynchronous signals must be held. */
+void specpar_team_run(void (*job)(struct worker *, void *), void *argument);
+
+#endif

@@ -1,0 +1,77 @@
+/* A loop runs as a series of windows. A window is cut into chunks, which the team runs at once; the
+ * scheme then says how many leading chunks stand, and the driver commits those in order. */
+#ifndef SPECPAR_CORE_WINDOW_H
+#define SPECPAR_CORE_WINDOW_H
+
+#include "core/os.h"
+#include "core/record.h"
+#include "core/team.h"
+#include "memory/trace.h"
+
+/* One entry into the runtime. */
+struct run {
+  struct specpar_site *site;
+  struct record *record;
+  char *context;
+  struct specpar_call *call;
+  uint64_t done;    /* iterations committed */
+  int error_number; /* the program's errno so far */
+};
+
+/* A chunk has two traces: of what it does in place, and of what it keeps aside, which is its write
+ * buffer or the inspector's own reads. */
+enum trace_id { PLACED, ASIDE, TRACE_COUNT };
+
+struct watch {
+  struct specpar_span span;
+  struct watch *next;
+};
+
+/* Belongs to the worker that claims it until `finished` is set. */
+struct chunk {
+  _Alignas(CACHE_LINE) uint64_t first, last;
+  uint64_t stopped, busy_ns;
+  enum specpar_status status;
+  unsigned worker;
+  int error_number, exceptions;
+  atomic_bool finished;
+  char *start; /* the state at `first` */
+  char *state; /* and at `last` */
+  struct watch *watches;
+  uint64_t checkpoints, first_checkpoint_ns;
+  struct trace traces[TRACE_COUNT];
+};
+
+struct window {
+  struct run *run;
+  const struct scheme *scheme;
+  struct chunk *chunks;
+  size_t count;
+  size_t kept;                  /* leading chunks that stand */
+  enum specpar_status setback;  /* why the next chunk does not; DOOMED means a conflict */
+  uint64_t redo;                /* its iterations that the caller should run, if any */
+  uint64_t patience_ns;         /* the processor time after which a chunk is given up */
+  uint64_t busy_ns, log_bytes;  /* totals over the kept chunks, and over the pools */
+  const struct hazard *hazards; /* what the running chunks' traces must not show */
+  _Alignas(CACHE_LINE) struct page_table saved;
+  _Alignas(CACHE_LINE) _Atomic size_t first_failed;
+};
+
+static inline char *state_of(const struct run *run) {
+  return run->context + sizeof(struct specpar_call);
+}
+
+/* Runs the next `iterations` in `count` chunks, and commits what stands. */
+void specpar_window_run(struct window *window, uint64_t iterations, size_t count);
+
+/* For schemes. Runs `body` on the first `count` chunks. With `hazards`, it records traces and is
+ * contained. Returns the number of leading chunks that ran to their end. */
+size_t specpar_window_execute(struct window *window, specpar_body *body, size_t count,
+                              const struct hazard *hazards);
+/* Calls `action` on the team for each of the first `count` chunks. */
+void specpar_window_each(struct window *window, size_t count,
+                         void (*action)(struct worker *, struct chunk *, void *), void *argument);
+/* Notes that only `kept` chunks stand, unless even fewer do. */
+void specpar_window_cut(struct window *window, size_t kept, enum specpar_status setback);
+
+#endif

@@ -1,0 +1,116 @@
+/* Decides whether two strided footprints meet. The difference of their addresses is a bounded
+ * linear Diophantine problem, searched from the largest stride down. Strides that nest, as an
+ * array's do, leave a candidate or two at each level; a search that runs long answers "yes". */
+#include "specpar/footprint.h"
+
+typedef __int128 wide;
+
+enum { MAX_UNKNOWNS = 2 * SPECPAR_MAX_TERMS + 2, SEARCH_STEPS = 512 };
+
+/* Is there a sum of stride * x, each x from 0 to its `last`, between low and high? */
+struct problem {
+  wide low, high;
+  unsigned count;
+  int steps_left;
+  struct unknown {
+    wide stride, last; /* Strides are positive and in ascending order. */
+    wide reach;        /* the largest sum of this unknown and the smaller ones */
+    int64_t divisor;   /* the greatest common divisor of their strides */
+  } unknowns[MAX_UNKNOWNS];
+};
+
+static void add_unknown(struct problem *p, wide stride, wide last) {
+  if (!stride || last <= 0)
+    return;
+  if (stride < 0) {
+    p->low -= stride * last;
+    p->high -= stride * last;
+    stride = -stride;
+  }
+  unsigned at = p->count++;
+  for (; at && p->unknowns[at - 1].stride > stride; at--)
+    p->unknowns[at] = p->unknowns[at - 1];
+  p->unknowns[at] = (struct unknown){.stride = stride, .last = last};
+}
+
+/* Starts the problem "a's address minus b's makes them touch", without the parallel loop's terms. */
+static struct problem difference(struct specpar_footprint a, struct specpar_footprint b) {
+  wide gap = (wide)b.address->base - a.address->base;
+  struct problem p = {.low = gap - (a.size - 1), .high = gap + (b.size - 1)};
+  for (unsigned t = 0; t < a.address->term_count; t++)
+    add_unknown(&p, a.address->terms[t].stride, a.address->terms[t].last);
+  for (unsigned t = 0; t < b.address->term_count; t++)
+    add_unknown(&p, -b.address->terms[t].stride, b.address->terms[t].last);
+  return p;
+}
+
+static int64_t gcd(int64_t a, int64_t b) { return b ? gcd(b, a % b) : a; }
+
+/* Two unknowns whose sums leave no gap in the smaller stride are one unknown. */
+static void merge_unknowns(struct problem *p) {
+  unsigned kept = 0;
+  for (unsigned u = 0; u < p->count; u++) {
+    struct unknown next = p->unknowns[u], *top = kept ? &p->unknowns[kept - 1] : NULL;
+    if (top && next.stride % top->stride == 0 && next.stride / top->stride <= top->last + 1) {
+      top->last += next.stride / top->stride * next.last;
+      top->reach += next.stride * next.last;
+    } else {
+      next.reach = next.stride * next.last + (top ? top->reach : 0);
+      next.divisor = gcd((int64_t)next.stride, top ? top->divisor : 0);
+      p->unknowns[kept++] = next;
+    }
+  }
+  p->count = kept;
+}
+
+static bool search(struct problem *p, unsigned count, wide low, wide high) {
+  if (high < 0 || !count)
+    return low <= 0 && high >= 0;
+  const struct unknown *u = &p->unknowns[count - 1];
+  if (low > u->reach || high / u->divisor * u->divisor < low)
+    return false;
+  wide missing = low - (u->reach - u->stride * u->last);
+  wide x = missing > 0 ? (missing + u->stride - 1) / u->stride : 0;
+  for (; x <= u->last && x * u->stride <= high; x++)
+    if (--p->steps_left < 0 || search(p, count - 1, low - x * u->stride, high - x * u->stride))
+      return true;
+  return false;
+}
+
+static bool solvable(struct problem *p) {
+  wide reach = 0;
+  for (unsigned u = 0; u < p->count; u++)
+    reach += p->unknowns[u].stride * p->unknowns[u].last;
+  if (p->high < 0 || p->low > reach)
+    return false;
+  merge_unknowns(p);
+  p->steps_left = SEARCH_STEPS;
+  return search(p, p->count, p->low, p->high);
+}
+
+bool specpar_may_overlap(struct specpar_footprint a, struct specpar_footprint b, int64_t trips) {
+  if (!a.address->known || !b.address->known)
+    return true;
+  struct problem p = difference(a, b);
+  add_unknown(&p, a.address->step, trips - 1);
+  add_unknown(&p, -b.address->step, trips - 1);
+  return solvable(&p);
+}
+
+/* `late` runs in iteration k + 1 + d, and `early` in iteration k. */
+static bool may_follow(struct specpar_footprint late, struct specpar_footprint early,
+                       int64_t trips) {
+  struct problem p = difference(late, early);
+  p.low -= late.address->step;
+  p.high -= late.address->step;
+  add_unknown(&p, late.address->step, trips - 2);
+  add_unknown(&p, (wide)late.address->step - early.address->step, trips - 2);
+  return solvable(&p);
+}
+
+bool specpar_may_conflict(struct specpar_footprint a, struct specpar_footprint b, int64_t trips) {
+  if (!a.address->known || !b.address->known)
+    return true;
+  return trips > 1 && specpar_may_overlap(a, b, trips) &&
+         (may_follow(a, b, trips) || may_follow(b, a, trips));
+}

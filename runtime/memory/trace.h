@@ -1,0 +1,49 @@
+/* A trace is the exact set of bytes that a chunk read and the set that it wrote. One thread builds
+ * it; others read it once that thread has finished the chunk. */
+#ifndef SPECPAR_MEMORY_TRACE_H
+#define SPECPAR_MEMORY_TRACE_H
+
+#include "memory/page_table.h"
+#include "specpar/abi.h"
+
+enum plane { READS = 0, WRITES = 1 };
+
+/* Which bytes of two traces must not coincide: first trace's plane, then the second's. */
+enum clash {
+  CLASH_READ_READ = 1,
+  CLASH_READ_WRITE = 2,
+  CLASH_WRITE_READ = 4,
+  CLASH_WRITE_WRITE = 8,
+  CLASH_DEPENDENCE = CLASH_READ_WRITE | CLASH_WRITE_READ | CLASH_WRITE_WRITE,
+};
+
+/* All zero is an empty trace. */
+struct trace {
+  struct page_table table;
+  struct specpar_page *pages;
+  size_t page_count;
+};
+
+#define EACH_PAGE(page, trace)                                                                     \
+  for (struct specpar_page *page = (trace)->pages; page; page = page->next)
+
+static inline uintptr_t page_start(uintptr_t address) {
+  return address & -(uintptr_t)SPECPAR_PAGE_SIZE;
+}
+
+/* Finds or adds the page of `address`. With `copy`, a new page holds a copy of its memory, which
+ * may fault. Null if the pool is exhausted. */
+struct specpar_page *specpar_trace_page(struct trace *trace, uintptr_t address, bool copy,
+                                        struct pool *pool);
+
+/* Sets the bits of bytes [from, to) of a page, except those set in `unless`, which may be null. */
+void specpar_bits_set(uint64_t *bits, const uint64_t *unless, size_t from, size_t to);
+/* Copies the bytes of a page whose bits are set, and touches no other byte of `to`. */
+void specpar_bits_copy(const uint64_t *bits, unsigned char *to, const unsigned char *from);
+
+bool specpar_traces_clash(const struct trace *first, const struct trace *second, enum clash clash);
+bool specpar_trace_touches(const struct trace *trace, enum plane plane, struct specpar_span span);
+/* Adds all of `from` to `to`; false if the pool is exhausted. */
+bool specpar_trace_merge(struct trace *to, const struct trace *from, struct pool *pool);
+
+#endif

@@ -1,0 +1,44 @@
+/* The gate against slowdowns. For each size of call, a site times a little of its own sequential
+ * loop, and each scheme keeps a balance of the time that it has saved against that. A scheme that
+ * runs into debt rests, for longer each time. Work is in the plugin's estimated instructions. */
+#ifndef SPECPAR_POLICY_PACE_H
+#define SPECPAR_POLICY_PACE_H
+
+#include "specpar/schemes.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct account {
+  int64_t balance_ns;
+  uint64_t rests_until;
+  unsigned losses;
+  uint64_t window; /* iterations; 0 until first used */
+};
+
+/* All zero is a pace that knows nothing and wants a sample. */
+struct pace {
+  uint64_t rate; /* sequential nanoseconds per 2^20 units of work */
+  uint64_t sample_ns, sample_work;
+  uint64_t sample_due, sample_gap_ns;
+  struct account accounts[SPECPAR_SCHEME_COUNT];
+};
+
+unsigned specpar_size_class(uint64_t work);
+/* The sequential time of so much work, and the work of so much time; 0 if not yet known. */
+uint64_t specpar_pace_time(const struct pace *pace, uint64_t work);
+uint64_t specpar_pace_work(const struct pace *pace, uint64_t ns);
+
+/* How much work to time sequentially now, or 0. A sample is at least `unit` long. */
+uint64_t specpar_pace_sample_wanted(const struct pace *pace, uint64_t unit, uint64_t now);
+void specpar_pace_sampled(struct pace *pace, uint64_t work, uint64_t ns, uint64_t now);
+/* Notes evidence, from a parallel run, that this much work takes at least this long. */
+void specpar_pace_at_least(struct pace *pace, uint64_t work, uint64_t ns);
+
+/* Books `elapsed_ns` of parallel running that got `work` done. True if the scheme must rest. */
+bool specpar_pace_book(struct pace *pace, enum specpar_scheme scheme, uint64_t work,
+                       uint64_t elapsed_ns, uint64_t now);
+void specpar_pace_rest(struct pace *pace, enum specpar_scheme scheme, uint64_t loss_ns,
+                       uint64_t now);
+
+#endif

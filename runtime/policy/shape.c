@@ -1,0 +1,64 @@
+/* Windows grow while they succeed, because each has a fixed cost, and shrink when work is lost.
+ * They stay short enough for the logs to fit and for held signals to be delivered soon. */
+#include "policy/shape.h"
+
+enum {
+  UNTIMED_WINDOW = 1 << 20, /* iterations, for a site that has not been timed */
+  LONGEST_WINDOW_NS = 64 * MILLISECOND,
+  SHORTEST_CHUNK_NS = 12 * MICROSECOND, /* some 30 times what handing one out costs */
+  SHORTEST_CHUNK_WORK = 40000,          /* the same, without a timing */
+};
+
+static uint64_t power_of_two_below(uint64_t value) {
+  return (uint64_t)1 << (63 - __builtin_clzll(value | 1));
+}
+
+static uint64_t shortest_chunk(const struct specpar_call *call) {
+  uint64_t work = specpar_pace_work(call->pace, SHORTEST_CHUNK_NS);
+  return MAX((work ? work : SHORTEST_CHUNK_WORK) / call->unit, 1);
+}
+
+static unsigned most_chunks_per_thread(const struct run *run, const struct scheme *scheme) {
+  return scheme->chunks_per_thread[!!(run->site->flags & SPECPAR_SITE_UNEVEN)];
+}
+
+struct shape specpar_shape_next(const struct run *run, const struct scheme *scheme,
+                                struct account *account) {
+  const struct specpar_call *call = run->call;
+  const uint64_t threads = specpar_team_size(), remaining = call->trips - run->done;
+  if (!account->window) {
+    uint64_t timed = specpar_pace_work(call->pace, scheme->window_ns * threads / 2) / call->unit;
+    account->window = MAX(call->pace->rate ? timed : UNTIMED_WINDOW,
+                          threads * most_chunks_per_thread(run, scheme));
+  }
+  /* Equal windows leave no stump at the end. */
+  uint64_t windows = (remaining - 1) / account->window + 1;
+  struct shape shape = {.iterations = MAX((remaining - 1) / windows + 1, 2)};
+  shape.expected_ns = specpar_pace_time(call->pace, scale(shape.iterations, call->unit, 1));
+  /* A kept verdict fits only the same cut, so that must not follow the timing. */
+  uint64_t shortest =
+      scheme->repeats_windows ? MAX(SHORTEST_CHUNK_WORK / call->unit, 1) : shortest_chunk(call);
+  uint64_t per_thread = power_of_two_below(shape.iterations / threads / shortest);
+  shape.chunks = threads * MIN(per_thread, most_chunks_per_thread(run, scheme));
+  shape.chunks = MIN(shape.chunks, shape.iterations);
+  return shape;
+}
+
+void specpar_shape_adapt(const struct window *window, struct shape shape, uint64_t elapsed_ns,
+                         struct account *account) {
+  const struct scheme *scheme = window->scheme;
+  const uint64_t threads = specpar_team_size();
+  /* An inspector that finds an exit has lost little. */
+  bool lost = window->setback != SPECPAR_OK && (scheme->undoes || window->setback != SPECPAR_LEFT);
+  if (lost) {
+    uint64_t least = window->setback == SPECPAR_FULL ? 1 : shortest_chunk(window->run->call);
+    account->window = MAX(shape.iterations / 4, threads * least);
+  } else if (elapsed_ns > (uint64_t)4 * LONGEST_WINDOW_NS) {
+    account->window =
+        MAX(shape.iterations / 2, threads * most_chunks_per_thread(window->run, scheme));
+  } else if (2 * shape.iterations > account->window && elapsed_ns < LONGEST_WINDOW_NS / 4 &&
+             (!scheme->keeps_logs || window->hazards) &&
+             (!window->log_bytes || window->log_bytes < specpar_memory_budget() / 2)) {
+    account->window *= 2;
+  }
+}

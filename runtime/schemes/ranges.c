@@ -1,0 +1,75 @@
+/* The range guard, which every scheme uses for the accesses whose footprints are known. */
+#include "schemes/scheme.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The outcome for the inputs of the site's last call. */
+struct range_verdict {
+  uint64_t trips;
+  bool failed, apart;
+  uint32_t excuses; /* the flags that all failing pairs have */
+  struct specpar_form *forms;
+  int64_t inputs[]; /* by node */
+};
+
+static bool update_inputs(struct range_verdict *verdict, const struct run *run) {
+  bool changed = verdict->trips != run->call->trips;
+  verdict->trips = run->call->trips;
+  for (size_t n = 0; n < run->site->node_count; n++) {
+    int64_t value = 0;
+    if (run->site->nodes[n].op == SPECPAR_OP_INPUT)
+      memcpy(&value, run->context + run->site->nodes[n].value, sizeof value);
+    changed |= verdict->inputs[n] != value;
+    verdict->inputs[n] = value;
+  }
+  return changed;
+}
+
+static void compare(struct range_verdict *verdict, const struct run *run) {
+  const struct specpar_site *site = run->site;
+  const int64_t trips = (int64_t)MIN(verdict->trips, INT64_MAX);
+  specpar_evaluate(site->nodes, site->node_count, run->context, trips, verdict->forms);
+  verdict->failed = false;
+  verdict->excuses = ~0U;
+  verdict->apart = true;
+  for (const struct specpar_pair *pair = site->pairs; pair < site->pairs + site->pair_count;
+       pair++) {
+    struct specpar_footprint a = {&verdict->forms[pair->first], pair->first_size};
+    struct specpar_footprint b = {&verdict->forms[pair->second], pair->second_size};
+    if (!specpar_may_overlap(a, b, trips))
+      continue;
+    if (pair->flags & SPECPAR_PAIR_APART)
+      verdict->apart = false;
+    if (pair->flags & (SPECPAR_PAIR_STEADY | SPECPAR_PAIR_AHEAD) ||
+        specpar_may_conflict(a, b, trips)) {
+      verdict->failed = true;
+      verdict->excuses &= pair->flags;
+    }
+  }
+}
+
+static const struct range_verdict *verdict_for(struct run *run) {
+  struct range_verdict *verdict = run->record->range_verdict;
+  if (!verdict) {
+    size_t nodes = run->site->node_count;
+    verdict = calloc(1, sizeof *verdict + nodes * (sizeof(int64_t) + sizeof *verdict->forms));
+    if (!verdict)
+      return NULL;
+    verdict->forms = (struct specpar_form *)(verdict->inputs + nodes);
+    run->record->range_verdict = verdict;
+  }
+  if (update_inputs(verdict, run))
+    compare(verdict, run);
+  return verdict;
+}
+
+bool specpar_ranges_hold(struct run *run, unsigned excuse) {
+  const struct range_verdict *verdict = verdict_for(run);
+  return verdict && (!verdict->failed || verdict->excuses & excuse);
+}
+
+specpar_body *specpar_direct_body(struct run *run) {
+  return run->site->body_apart && run->record->range_verdict->apart ? run->site->body_apart
+                                                                    : run->site->body;
+}

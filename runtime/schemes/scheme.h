@@ -1,0 +1,27 @@
+/* The interface of a scheme. The driver owns windows, containment, commit order and statistics. */
+#ifndef SPECPAR_SCHEMES_SCHEME_H
+#define SPECPAR_SCHEMES_SCHEME_H
+
+#include "core/window.h"
+
+struct scheme {
+  /* The guard for the whole call. */
+  bool (*admit)(struct run *run);
+  /* Runs the chunks, and leaves memory as after the first `window->kept` of them. */
+  void (*run)(struct window *window);
+  bool undoes;                  /* so a real fault finds memory as in the sequential program */
+  bool keeps_logs;              /* whose size limits a window */
+  bool repeats_windows;         /* its windows should be the same from call to call */
+  unsigned chunks_per_thread[2]; /* at most: for even iterations, and for uneven ones */
+  uint64_t window_ns;           /* the sequential time of a first window */
+};
+
+extern const struct scheme specpar_direct, specpar_inspect, specpar_trace;
+
+/* Compares the footprints of the call, unless their inputs are those of the last one. True if every
+ * pair that fails has the `excuse` flag. */
+bool specpar_ranges_hold(struct run *run, unsigned excuse);
+/* The fastest uninstrumented body that the footprints allow. */
+specpar_body *specpar_direct_body(struct run *run);
+
+#endif
