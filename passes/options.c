@@ -27,8 +27,9 @@ bool parse_options(const char *text, struct options *options) {
     } else if (strcmp(option, "defer") == 0) {
       options->defer = true;
     } else if (*option) {
-      sp_error(ir.module,
-               format("spec-par: unknown option '%s'; the options are scheme=NAME and defer", option));
+      sp_error(
+          ir.module,
+          format("spec-par: unknown option '%s'; the options are scheme=NAME and defer", option));
       return false;
     }
   }

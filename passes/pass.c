@@ -22,8 +22,9 @@ static const char *get_text(Value function, const char *key) {
 }
 
 static void set_text(Value function, const char *key, const char *value) {
-  LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                          LLVMCreateStringAttribute(ir.context, key, strlen(key), value, strlen(value)));
+  LLVMAddAttributeAtIndex(
+      function, LLVMAttributeFunctionIndex,
+      LLVMCreateStringAttribute(ir.context, key, strlen(key), value, strlen(value)));
 }
 
 /* `optnone` needs `noinline` and excludes a few others, which make a function unfit to hold. */
@@ -48,7 +49,8 @@ static void release(Value function) {
 
 static bool is_pending(Value function) {
   const char *state = get_text(function, STATE);
-  return (!state || strcmp(state, DONE) != 0) && LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage;
+  return (!state || strcmp(state, DONE) != 0) &&
+         LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage;
 }
 
 /* Variables that are still in memory show that the optimiser has not been here. */
@@ -70,8 +72,8 @@ static void parallelise(const char *text, bool print) {
   Value *functions = NULL;
   struct outlined **sites = NULL;
   EACH_DEFINITION(function)
-    if (is_pending(function))
-      arrput(functions, function);
+  if (is_pending(function))
+    arrput(functions, function);
   hooks_open();
   /* Kernels inline their callees, so every loop is outlined before any function is changed. */
   EACH(function, functions) {
@@ -85,8 +87,8 @@ static void parallelise(const char *text, bool print) {
       install_dispatch(*own, arrlenu(*own));
   hooks_close();
   EACH_DEFINITION(function)
-    if (!print)
-      set_text(function, STATE, DONE);
+  if (!print)
+    set_text(function, STATE, DONE);
 }
 
 static void run_stage(enum sp_stage stage, const char *text) {
@@ -95,7 +97,7 @@ static void run_stage(enum sp_stage stage, const char *text) {
     return;
   if (stage == SP_STAGE_OPTIMISED) {
     EACH_DEFINITION(function)
-      release(function);
+    release(function);
   } else if (stage == SP_STAGE_PRE_LINK && options.defer) {
     EACH_DEFINITION(function) {
       set_text(function, STATE, text);

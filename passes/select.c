@@ -21,8 +21,8 @@ struct selection {
   struct outlined *sites;
 };
 
-static void report(const struct selection *self, sp_loop *loop, enum sp_remark kind, const char *name,
-                   const char *message) {
+static void report(const struct selection *self, sp_loop *loop, enum sp_remark kind,
+                   const char *name, const char *message) {
   LLVMMetadataRef location = sp_loop_location(loop);
   if (!self->print)
     sp_remark(kind, name, location, sp_loop_header(loop), message);
@@ -33,14 +33,20 @@ static void report(const struct selection *self, sp_loop *loop, enum sp_remark k
             location ? LLVMDILocationGetLine(location) : 0, message);
 }
 
-static void report_refusal(const struct selection *self, sp_loop *loop, const struct refusal *refusal) {
+static void report_refusal(const struct selection *self, sp_loop *loop,
+                           const struct refusal *refusal) {
   report(self, loop, SP_REMARK_MISSED, refusal_name(refusal),
          format("loop not parallelised: %s", refusal_text(refusal)));
 }
 
 static enum reason describe_host(const struct selection *self, sp_loop *loop, struct host *host) {
-  *host = (struct host){self->function, loop, NULL, sp_loop_preheader(loop), sp_loop_header(loop),
-                        sp_loop_latch(loop), .location = sp_loop_location(loop)};
+  *host = (struct host){self->function,
+                        loop,
+                        NULL,
+                        sp_loop_preheader(loop),
+                        sp_loop_header(loop),
+                        sp_loop_latch(loop),
+                        .location = sp_loop_location(loop)};
   if (!sp_loop_is_closed(loop) || opcode(terminator(host->latch)) != LLVMBr ||
       opcode(terminator(host->preheader)) != LLVMBr)
     return REASON_ODD_CONTROL_FLOW;
@@ -66,7 +72,8 @@ static enum reason describe_host(const struct selection *self, sp_loop *loop, st
 
 static bool keeps_team_busy(const struct loop_plan *plan) {
   Value trips = LLVMIsAConstantInt(plan->kernel.trips);
-  return has_scheme(plan, SPECPAR_STATIC) && trips && LLVMConstIntGetZExtValue(trips) >= ENOUGH_TRIPS;
+  return has_scheme(plan, SPECPAR_STATIC) && trips &&
+         LLVMConstIntGetZExtValue(trips) >= ENOUGH_TRIPS;
 }
 
 static struct binding *copy_bindings(const struct binding *bindings) {
@@ -108,8 +115,8 @@ static unsigned consider(struct selection *self, const struct host *host, unsign
 }
 
 static enum reason function_obstacle(Value function) {
-  static const char *const SANITIZERS[] = {"sanitize_address", "sanitize_hwaddress", "sanitize_memory",
-                                           "sanitize_thread", "sanitize_type"};
+  static const char *const SANITIZERS[] = {"sanitize_address", "sanitize_hwaddress",
+                                           "sanitize_memory", "sanitize_thread", "sanitize_type"};
   for (size_t s = 0; s < sizeof SANITIZERS / sizeof *SANITIZERS; s++)
     if (has_attribute(function, SANITIZERS[s]))
       return REASON_INSTRUMENTED;
@@ -144,9 +151,10 @@ struct outlined *select_loops(Value function, struct options options, bool print
       continue;
     uintptr_t depth = (uintptr_t)map_get(used, sp_loop_parent(loop));
     struct host host;
-    struct refusal refusal = {obstacle ? obstacle
+    struct refusal refusal = {obstacle                     ? obstacle
                               : depth >= MOST_NESTED_SITES ? REASON_INSIDE_PARALLEL
-                                                           : describe_host(&self, loop, &host), ""};
+                                                           : describe_host(&self, loop, &host),
+                              ""};
     if (refusal.reason)
       report_refusal(&self, loop, &refusal);
     else

@@ -76,7 +76,8 @@ static Value find_escape(Value local, Value address, Map *seen) {
     }
     if (read_operand(user) >= 0 || written_operand(user) >= 0)
       continue;
-    Value escape = is_pointer(user) && local_of(user) == local ? find_escape(local, user, seen) : user;
+    Value escape =
+        is_pointer(user) && local_of(user) == local ? find_escape(local, user, seen) : user;
     if (escape)
       return escape;
   }
@@ -99,7 +100,8 @@ bool find_accesses(const struct flow *flow, struct memory *memory, struct refusa
   const struct kernel *kernel = flow->kernel;
   EACH_INSTRUCTION(instruction, kernel->entry) {
     Map seen = NULL;
-    Value escape = LLVMIsAAllocaInst(instruction) ? find_escape(instruction, instruction, &seen) : NULL;
+    Value escape =
+        LLVMIsAAllocaInst(instruction) ? find_escape(instruction, instruction, &seen) : NULL;
     if (escape)
       return reject(refusal, REASON_LOCAL_ESCAPES, escape);
     add_access(memory, instruction, read_operand(instruction), false);

@@ -104,7 +104,7 @@ bool classify_carried(const struct flow *flow, struct carried_values *values,
   const struct kernel *kernel = flow->kernel;
   for (size_t c = 0; c < kernel->carried_count; c++) {
     struct carried carried = {.phi = kernel->phis[c]};
-    carried.kind = !LLVMGetFirstUse(carried.phi)         ? CARRIED_UNREAD
+    carried.kind = !LLVMGetFirstUse(carried.phi)          ? CARRIED_UNREAD
                    : match_induction(kernel, &carried)    ? CARRIED_INDUCTION
                    : match_reduction(kernel, c, &carried) ? CARRIED_REDUCTION
                                                           : CARRIED_RECURRENCE;

@@ -9,7 +9,8 @@ uint64_t instruction_cost(Value instruction) {
   if (is_hint(instruction) || calls(instruction, "specpar.") || LLVMIsACastInst(instruction) ||
       opcode(instruction) == LLVMPHI || opcode(instruction) == LLVMGetElementPtr)
     return 0;
-  if (is_division(instruction) || opcode(instruction) == LLVMFDiv || calls(instruction, "llvm.sqrt"))
+  if (is_division(instruction) || opcode(instruction) == LLVMFDiv ||
+      calls(instruction, "llvm.sqrt"))
     return DIVISION_COST;
   if (is_math_call(instruction) || LLVMIsAMemIntrinsic(instruction))
     return MATH_COST;
@@ -17,14 +18,26 @@ uint64_t instruction_cost(Value instruction) {
   return is_call && !calls(instruction, "llvm.") ? CALL_COST : 1;
 }
 
+Scev useful_bound(sp_loop *loop) {
+  Scev most = sp_most_back_edges(loop);
+  if (!most || most == sp_exit_count(loop, NULL) || sp_scev_kind(most) != SCEV_CONSTANT)
+    return most;
+  Value constant = sp_scev_value(most);
+  return LLVMGetIntTypeWidth(LLVMTypeOf(constant)) <= 64 &&
+                 LLVMConstIntGetZExtValue(constant) < COST_LIMIT
+             ? most
+             : NULL;
+}
+
 static uint64_t weight(const struct flow *flow, Block block) {
   uint64_t product = 1;
   for (sp_loop *loop = sp_loop_of(block); loop != flow->kernel->loop; loop = sp_loop_parent(loop)) {
-    Scev count = sp_most_back_edges(loop);
+    Scev count = useful_bound(loop);
     int64_t low = 0, high = 0;
     bool known = count && sp_scev_kind(count) == SCEV_CONSTANT &&
                  sp_scev_signed_range(flow->kernel->function, count, &low, &high) && low >= 0;
-    product = MIN(product * (known ? (uint64_t)MIN(low, COST_LIMIT) + 1 : GUESSED_TRIPS), COST_LIMIT);
+    product =
+        MIN(product * (known ? (uint64_t)MIN(low, COST_LIMIT) + 1 : GUESSED_TRIPS), COST_LIMIT);
   }
   return product;
 }

@@ -6,6 +6,8 @@
 
 enum { GUESSED_TRIPS = 32 }; /* for an inner loop whose count is not known */
 
+/* The most back edges that the loop takes, unless that is only the range of its counter's type. */
+Scev useful_bound(sp_loop *loop);
 uint64_t instruction_cost(Value instruction);
 /* One iteration of the kernel, counting only the instructions in `part` if that is not null. */
 uint64_t iteration_cost(const struct flow *flow, const Map *part);

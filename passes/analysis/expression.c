@@ -1,6 +1,8 @@
 /* From SCEV to footprint nodes. Where SCEV gives up, as on a clamp, this looks at the IR. */
 #include "analysis/expression.h"
 
+#include "analysis/cost.h"
+
 enum {
   MOST_NODES = 20000,
   MOST_BOUNDS = 3,        /* nested selects that are followed */
@@ -17,7 +19,8 @@ struct bound {
 static Node add_node(struct expressions *e, struct specpar_node node, enum precision precision) {
   if (arrlen(e->nodes) >= MOST_NODES)
     return 0;
-  precision = MAX(MAX(precision, e->precisions[node.a]), MAX(e->precisions[node.b], e->precisions[node.c]));
+  precision =
+      MAX(MAX(precision, e->precisions[node.a]), MAX(e->precisions[node.b], e->precisions[node.c]));
   arrput(e->nodes, node);
   arrput(e->precisions, precision);
   return arrlen(e->nodes) - 1;
@@ -38,7 +41,8 @@ static bool is_fixed(const struct expressions *e, Node node) {
 }
 
 Node binary_node(struct expressions *e, enum specpar_op op, Node a, Node b) {
-  bool exact = op == SPECPAR_OP_ADD || (op == SPECPAR_OP_MULTIPLY && (is_fixed(e, a) || is_fixed(e, b)));
+  bool exact =
+      op == SPECPAR_OP_ADD || (op == SPECPAR_OP_MULTIPLY && (is_fixed(e, a) || is_fixed(e, b)));
   return a && b ? add_node(e, (struct specpar_node){op, a, b, 0, 0}, exact ? EXACT : VAGUE) : 0;
 }
 
@@ -61,7 +65,7 @@ static Node signed_value(struct expressions *e, Value value) {
 /* The last value of an inner loop's counter. It may come out negative where the loop is skipped,
  * as long as it is right where the loop runs. No loop runs for 2^63 iterations. */
 static Node last_iteration(struct expressions *e, sp_loop *loop) {
-  Scev count = sp_most_back_edges(loop);
+  Scev count = useful_bound(loop);
   if (!count)
     return 0;
   bool is_signed = width_of(count) == 64 && count == sp_exit_count(loop, NULL);
@@ -92,10 +96,12 @@ static Node translate_recurrence(struct expressions *e, Scev scev) {
   if (sp_scev_operand_count(scev) != 2)
     return 0;
   sp_loop *loop = sp_scev_loop(scev);
-  Node start = translate(e, sp_scev_operand(scev, 0)), step = translate(e, sp_scev_operand(scev, 1));
+  Node start = translate(e, sp_scev_operand(scev, 0)),
+       step = translate(e, sp_scev_operand(scev, 1));
   if (loop == e->kernel->loop) {
     Node counter = add_node(e, (struct specpar_node){.op = SPECPAR_OP_COUNTER}, EXACT);
-    return binary_node(e, SPECPAR_OP_ADD, start, binary_node(e, SPECPAR_OP_MULTIPLY, step, counter));
+    return binary_node(e, SPECPAR_OP_ADD, start,
+                       binary_node(e, SPECPAR_OP_MULTIPLY, step, counter));
   }
   Scev count = sp_exit_count(loop, NULL);
   return inner_node(e, loop, start, step, last_iteration(e, loop),
@@ -110,9 +116,8 @@ static Node translate_arm(struct expressions *e, Value select, bool taken) {
   LLVMIntPredicate test = LLVMGetICmpPredicate(condition);
   bool less = test == LLVMIntSLT || test == LLVMIntSLE;
   bool strict = (test == LLVMIntSLT || test == LLVMIntSGT) == taken;
-  Node limit = less || test == LLVMIntSGT || test == LLVMIntSGE
-                   ? signed_value(e, operand(condition, 1))
-                   : 0;
+  Node limit =
+      less || test == LLVMIntSGT || test == LLVMIntSGE ? signed_value(e, operand(condition, 1)) : 0;
   if (limit && strict)
     limit = binary_node(e, SPECPAR_OP_ADD, limit, constant_node(e, less == taken ? -1 : 1));
   struct bound bound = {limit ? sp_scev(e->kernel->function, operand(condition, 0)) : NULL, limit,
@@ -131,9 +136,9 @@ static Node translate_remainder(struct expressions *e, Value remainder) {
   Node zero = constant_node(e, 0), minus_one = constant_node(e, -1);
   Node dividend = signed_value(e, operand(remainder, 0));
   Node divisor = signed_value(e, operand(remainder, 1));
-  Node most = binary_node(
-      e, SPECPAR_OP_ADD, minus_one,
-      binary_node(e, SPECPAR_OP_MAX, divisor, binary_node(e, SPECPAR_OP_MULTIPLY, minus_one, divisor)));
+  Node most = binary_node(e, SPECPAR_OP_ADD, minus_one,
+                          binary_node(e, SPECPAR_OP_MAX, divisor,
+                                      binary_node(e, SPECPAR_OP_MULTIPLY, minus_one, divisor)));
   Node high = binary_node(e, SPECPAR_OP_MIN, binary_node(e, SPECPAR_OP_MAX, dividend, zero), most);
   Node low = binary_node(e, SPECPAR_OP_MAX, binary_node(e, SPECPAR_OP_MIN, dividend, zero),
                          binary_node(e, SPECPAR_OP_MULTIPLY, minus_one, most));
@@ -179,10 +184,12 @@ static Node translate_varying(struct expressions *e, Scev scev) {
     return fold_operands(e, scev, SPECPAR_OP_DIVIDE, UNSIGNED);
   case SCEV_UMAX:
   case SCEV_SMAX:
-    return fold_operands(e, scev, SPECPAR_OP_MAX, sp_scev_kind(scev) == SCEV_SMAX ? SIGNED : UNSIGNED);
+    return fold_operands(e, scev, SPECPAR_OP_MAX,
+                         sp_scev_kind(scev) == SCEV_SMAX ? SIGNED : UNSIGNED);
   case SCEV_UMIN:
   case SCEV_SMIN:
-    return fold_operands(e, scev, SPECPAR_OP_MIN, sp_scev_kind(scev) == SCEV_SMIN ? SIGNED : UNSIGNED);
+    return fold_operands(e, scev, SPECPAR_OP_MIN,
+                         sp_scev_kind(scev) == SCEV_SMIN ? SIGNED : UNSIGNED);
   case SCEV_RECURRENCE:
     return translate_recurrence(e, scev);
   case SCEV_VALUE:
@@ -199,9 +206,11 @@ static Node translate_afresh(struct expressions *e, Scev scev) {
     return 0;
   if (sp_scev_kind(scev) == SCEV_CONSTANT)
     return constant_node(e, low);
-  if (sp_scev_is_invariant(scev, kernel->loop) && sp_scev_can_expand(scev, terminator(kernel->entry))) {
+  if (sp_scev_is_invariant(scev, kernel->loop) &&
+      sp_scev_can_expand(scev, terminator(kernel->entry))) {
     arrput(e->inputs, scev);
-    return add_node(e, (struct specpar_node){SPECPAR_OP_INPUT, .value = arrlen(e->inputs) - 1}, EXACT);
+    return add_node(e, (struct specpar_node){SPECPAR_OP_INPUT, .value = arrlen(e->inputs) - 1},
+                    EXACT);
   }
   Node node = translate_varying(e, scev);
   if (!node && (uint64_t)high - (uint64_t)low < WIDEST_RANGE)

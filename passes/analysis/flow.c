@@ -7,7 +7,8 @@
 static Block *onward(const struct flow *flow, Block block) {
   Block *targets = NULL;
   EACH_SUCCESSOR(index, block)
-    if (block != flow->kernel->latch && sp_loop_contains(flow->kernel->loop, successor(block, index)))
+    if (block != flow->kernel->latch &&
+        sp_loop_contains(flow->kernel->loop, successor(block, index)))
       arrput(targets, successor(block, index));
   return targets;
 }

@@ -65,7 +65,8 @@ static Value scalar_identity(struct operation operation, Type type) {
     return LLVMConstReal(type, operation.opcode == LLVMFAdd ? -0.0 : 1.0);
   Value ones = LLVMConstAllOnes(type);
   if (operation.intrinsic == EXTREMES[0] || operation.intrinsic == EXTREMES[1])
-    return operation.intrinsic == EXTREMES[0] ? LLVMConstNot(least_signed(type)) : least_signed(type);
+    return operation.intrinsic == EXTREMES[0] ? LLVMConstNot(least_signed(type))
+                                              : least_signed(type);
   if (operation.opcode == LLVMAnd || operation.intrinsic == EXTREMES[2])
     return ones;
   return LLVMConstInt(type, operation.opcode == LLVMMul, false);

@@ -18,7 +18,8 @@ static void find_fixed_terms(const struct kernel *kernel, Scev scev, Scev **term
   }
 }
 
-static void split_address(struct expressions *e, const struct access *access, struct region *region) {
+static void split_address(struct expressions *e, const struct access *access,
+                          struct region *region) {
   Value function = e->kernel->function;
   Scev address = sp_scev(function, pointer_of(access)), *terms = NULL;
   region->base = sp_scev_pointer_base(function, address);
@@ -47,22 +48,37 @@ static void split_address(struct expressions *e, const struct access *access, st
 }
 
 /* Any access to an array whose definition is here lies somewhere inside it. */
-static void cover_variable(struct expressions *e, const struct access *access, struct region *region) {
+static void cover_variable(struct expressions *e, const struct access *access,
+                           struct region *region) {
   Value root = fixed_root(e->kernel, access->object), function = e->kernel->function;
   if (!root || !LLVMIsAGlobalVariable(root) || LLVMIsDeclaration(root) || sp_is_interposable(root))
     return;
   int64_t size = (int64_t)LLVMABISizeOfType(ir.layout, LLVMGlobalGetValueType(root));
   region->base = sp_scev(function, root);
   region->shift = sp_scev(function, word(0));
-  region->offset = binary_node(e, SPECPAR_OP_BETWEEN, constant_node(e, 0), constant_node(e, size - 1));
+  region->offset =
+      binary_node(e, SPECPAR_OP_BETWEEN, constant_node(e, 0), constant_node(e, size - 1));
   region->low = 0;
   region->high = 1;
+}
+
+/* As in `if (x > 0) sum += a[x - 1]`. */
+static bool is_guarded_by_indices(const struct flow *flow, Block block) {
+  Map slice = NULL;
+  if (!sp_loop_of(block) || sp_block_dominates(block, sp_loop_latch(sp_loop_of(block))))
+    return false;
+  slice_block(flow, &slice, block);
+  for (ptrdiff_t member = 0; member < hmlen(slice); member++)
+    if (opcode((Value)slice[member].key) == LLVMLoad)
+      return false;
+  return true;
 }
 
 static int compare(int64_t a, int64_t b) { return (a > b) - (a < b); }
 
 static int64_t kind_of(const struct region *region) {
-  return region->writes | region->is_steady << 1 | region->is_ahead << 2 | region->is_certain << 3;
+  return region->writes | region->is_steady << 1 | region->is_ahead << 2 | region->is_certain << 3 |
+         region->is_guarded << 4;
 }
 
 /* `address` holds a number for the pair of base and shift while regions are being merged. */
@@ -110,6 +126,7 @@ struct region *find_regions(const struct flow *flow, struct expressions *e,
     region.is_ahead = map_get(ahead, access->instruction);
     region.is_certain = region.offset && e->precisions[region.offset] == EXACT &&
                         is_unconditional(flow, block_of(access->instruction));
+    region.is_guarded = region.offset && is_guarded_by_indices(flow, block_of(access->instruction));
     region.address = region.offset ? translate(e, region.shift) : 0;
     arrput(regions, region);
   }
@@ -118,7 +135,8 @@ struct region *find_regions(const struct flow *flow, struct expressions *e,
 
 Node region_address(struct expressions *e, struct region *region) {
   if (!region->address) {
-    Node origin = binary_node(e, SPECPAR_OP_ADD, translate(e, region->base), translate(e, region->shift));
+    Node origin =
+        binary_node(e, SPECPAR_OP_ADD, translate(e, region->base), translate(e, region->shift));
     origin = binary_node(e, SPECPAR_OP_ADD, origin, constant_node(e, region->low));
     region->address = binary_node(e, SPECPAR_OP_ADD, origin, region->offset);
   }

@@ -14,6 +14,7 @@ struct region {
   bool writes;
   bool is_steady, is_ahead; /* read before the loop starts, or before its chunk does */
   bool is_certain;          /* each of its bytes is accessed in every iteration */
+  bool is_guarded;          /* a test of the indices keeps it from its footprint's edges */
   Node address;             /* once asked for */
 };
 

@@ -45,7 +45,8 @@ bool sp_block_dominates(LLVMBasicBlockRef First, LLVMBasicBlockRef Second) {
 }
 
 bool sp_edge_dominates(LLVMBasicBlockRef From, LLVMBasicBlockRef To, LLVMBasicBlockRef Block) {
-  return dominators(unwrap(From)).dominates(BasicBlockEdge(unwrap(From), unwrap(To)), unwrap(Block));
+  return dominators(unwrap(From))
+      .dominates(BasicBlockEdge(unwrap(From), unwrap(To)), unwrap(Block));
 }
 
 LLVMBasicBlockRef sp_immediate_dominator(LLVMBasicBlockRef Block) {

@@ -60,11 +60,11 @@ void registerCallbacks(PassBuilder &PB) {
             SpecParPass(PB, OptimizationLevel::O3, Print ? SP_STAGE_PRINT : SP_STAGE_OPT, Name));
         return true;
       });
-  PB.registerOptimizerEarlyEPCallback(
-      [&PB](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase Phase) {
-        Passes.addPass(SpecParPass(
-            PB, Level, isPreLink(Phase) ? SP_STAGE_PRE_LINK : SP_STAGE_COMPILE, Options));
-      });
+  PB.registerOptimizerEarlyEPCallback([&PB](ModulePassManager &Passes, OptimizationLevel Level,
+                                            ThinOrFullLTOPhase Phase) {
+    Passes.addPass(
+        SpecParPass(PB, Level, isPreLink(Phase) ? SP_STAGE_PRE_LINK : SP_STAGE_COMPILE, Options));
+  });
   PB.registerOptimizerLastEPCallback(
       [&PB](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase Phase) {
         if (isPreLink(Phase))

@@ -35,22 +35,21 @@ Scev sp_scev(LLVMValueRef Fn, LLVMValueRef V) {
 }
 
 enum sp_scev_kind sp_scev_kind(Scev S) {
-  static const std::pair<SCEVTypes, enum sp_scev_kind> Kinds[] = {
-      {scConstant, SCEV_CONSTANT},
-      {scTruncate, SCEV_TRUNCATE},
-      {scZeroExtend, SCEV_ZERO_EXTEND},
-      {scSignExtend, SCEV_SIGN_EXTEND},
-      {scPtrToInt, SCEV_POINTER_TO_INT},
-      {scAddExpr, SCEV_ADD},
-      {scMulExpr, SCEV_MULTIPLY},
-      {scUDivExpr, SCEV_DIVIDE},
-      {scAddRecExpr, SCEV_RECURRENCE},
-      {scUMaxExpr, SCEV_UMAX},
-      {scSMaxExpr, SCEV_SMAX},
-      {scUMinExpr, SCEV_UMIN},
-      {scSequentialUMinExpr, SCEV_UMIN},
-      {scSMinExpr, SCEV_SMIN},
-      {scUnknown, SCEV_VALUE}};
+  static const std::pair<SCEVTypes, enum sp_scev_kind> Kinds[] = {{scConstant, SCEV_CONSTANT},
+                                                                  {scTruncate, SCEV_TRUNCATE},
+                                                                  {scZeroExtend, SCEV_ZERO_EXTEND},
+                                                                  {scSignExtend, SCEV_SIGN_EXTEND},
+                                                                  {scPtrToInt, SCEV_POINTER_TO_INT},
+                                                                  {scAddExpr, SCEV_ADD},
+                                                                  {scMulExpr, SCEV_MULTIPLY},
+                                                                  {scUDivExpr, SCEV_DIVIDE},
+                                                                  {scAddRecExpr, SCEV_RECURRENCE},
+                                                                  {scUMaxExpr, SCEV_UMAX},
+                                                                  {scSMaxExpr, SCEV_SMAX},
+                                                                  {scUMinExpr, SCEV_UMIN},
+                                                                  {scSequentialUMinExpr, SCEV_UMIN},
+                                                                  {scSMinExpr, SCEV_SMIN},
+                                                                  {scUnknown, SCEV_VALUE}};
   for (const auto &[Theirs, Ours] : Kinds)
     if (unwrapScev(S)->getSCEVType() == Theirs)
       return Ours;

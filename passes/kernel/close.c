@@ -120,7 +120,8 @@ static bool count_trips(struct kernel *kernel) {
 }
 
 static void add_counter(struct kernel *kernel) {
-  kernel->counter = LLVMBuildPhi(before(LLVMGetFirstInstruction(kernel->header)), ir.i64, "counter");
+  kernel->counter =
+      LLVMBuildPhi(before(LLVMGetFirstInstruction(kernel->header)), ir.i64, "counter");
   Value branch = terminator(kernel->latch);
   Value next = LLVMBuildNSWAdd(before(branch), kernel->counter, word(1), "");
   LLVMSetNUW(next, true);

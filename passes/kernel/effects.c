@@ -82,7 +82,8 @@ enum reason obstacle(Value instruction) {
     return call_obstacle(instruction);
   case LLVMLoad:
   case LLVMStore:
-    return LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic
+    return LLVMGetVolatile(instruction) ||
+                   LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic
                ? REASON_ORDERED_ACCESS
                : REASON_NONE;
   case LLVMAtomicRMW:

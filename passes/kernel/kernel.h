@@ -3,8 +3,8 @@
  *
  * While it is open, the kernel is a single iteration, so LLVM's passes can tidy it without changing
  * what iterations hand to each other. Its parameters are the carried values, then the inputs. It
- * ends in one call of `specpar.next(latch condition, next values..., results...)`, and every path that
- * must run in order ends in `specpar.leave()`. Closed, it is
+ * ends in one call of `specpar.next(latch condition, next values..., results...)`, and every path
+ * that must run in order ends in `specpar.leave()`. Closed, it is
  *
  *   entry    locals, and all that is invariant: volatile loads stand for loads that were moved
  *            here, and `specpar.assume(condition)` for what must hold on entry

@@ -59,7 +59,8 @@ static Value distance_of_phi(struct stepping *self, Value phi, int depth) {
 static Value varying_phi(const struct stepping *self, Scev scev) {
   if (sp_scev_kind(scev) == SCEV_VALUE && !sp_scev_is_invariant(scev, self->loop))
     return LLVMIsAPHINode(sp_scev_value(scev));
-  for (unsigned index = 0; sp_scev_kind(scev) == SCEV_ADD && index < sp_scev_operand_count(scev); index++)
+  for (unsigned index = 0; sp_scev_kind(scev) == SCEV_ADD && index < sp_scev_operand_count(scev);
+       index++)
     if (varying_phi(self, sp_scev_operand(scev, index)))
       return varying_phi(self, sp_scev_operand(scev, index));
   return NULL;
@@ -69,7 +70,8 @@ static Value varying_phi(const struct stepping *self, Scev scev) {
 static Value distance_of(struct stepping *self, Value value, int depth) {
   if (depth > MOST_DEPTH)
     return NULL;
-  if (opcode(value) == LLVMPHI && sp_loop_contains(self->loop, block_of(value)) && sp_loop_header(sp_loop_of(block_of(value))) != block_of(value))
+  if (opcode(value) == LLVMPHI && sp_loop_contains(self->loop, block_of(value)) &&
+      sp_loop_header(sp_loop_of(block_of(value))) != block_of(value))
     return distance_of_phi(self, value, depth + 1);
   Scev scev = sp_scev_at_scope(sp_scev(self->function, value), self->loop);
   Value phi = scev ? varying_phi(self, scev) : NULL;
@@ -91,7 +93,8 @@ static void expose(Value function, Value variable) {
   if (!scev || sp_scev_kind(scev) != SCEV_VALUE || sp_loop_is_innermost(loop) ||
       !sp_loop_preheader(loop) || !sp_loop_latch(loop) || !LLVMGetFirstUse(variable))
     return;
-  struct stepping self = {function, loop, variable, .position = terminator(sp_loop_preheader(loop))};
+  struct stepping self = {function, loop, variable,
+                          .position = terminator(sp_loop_preheader(loop))};
   if (!distance_of(&self, incoming_from(variable, sp_loop_latch(loop)), 0))
     return;
   sp_forget(function);

@@ -27,8 +27,9 @@ static bool runs_in_each_iteration(const struct loop_plan *plan, Block block, Ma
   EACH(controller, controllers) {
     sp_loop *loop = sp_loop_of(*controller);
     bool repeats = *controller == sp_loop_latch(loop);
-    if (set_add(seen, *controller) && ((!repeats && map_get(plan->varying, terminator(*controller))) ||
-                                       !runs_in_each_iteration(plan, *controller, seen)))
+    if (set_add(seen, *controller) &&
+        ((!repeats && map_get(plan->varying, terminator(*controller))) ||
+         !runs_in_each_iteration(plan, *controller, seen)))
       return false;
   }
   return true;
@@ -62,7 +63,8 @@ static void entangle(struct loop_plan *plan, const struct object *from, const st
   }
 }
 
-static void leave_unresolved(struct loop_plan *plan, const struct region *a, const struct region *b) {
+static void leave_unresolved(struct loop_plan *plan, const struct region *a,
+                             const struct region *b) {
   demand(a, true, true);
   demand(b, true, true);
   entangle(plan, a->accesses[0]->object, b->accesses[0]->object);
@@ -82,9 +84,10 @@ static void compare_on_entry(struct loop_plan *plan, struct region *a, struct re
   const enum precision precision = MAX(e->precisions[a->offset], e->precisions[b->offset]);
   const bool same_root = share_a_root(a->accesses[0]->object, b->accesses[0]->object);
   const bool steady = a->is_steady || b->is_steady, ahead = a->is_ahead || b->is_ahead;
-  /* Different arrays whose footprints meet most likely do overlap, so nothing more is tried. */
-  const bool loose = precision != EXACT && same_root;
-  const bool traced = (precision == VAGUE && same_root) || (plan->forced == SPECPAR_TRACE && !steady);
+  /* Footprints that meet mostly mean a real overlap. These are the kinds that can be too wide. */
+  const bool loose = (precision != EXACT && same_root) || a->is_guarded || b->is_guarded;
+  const bool traced =
+      (precision == VAGUE && same_root) || (plan->forced == SPECPAR_TRACE && !steady);
   pair.flags = (steady ? SPECPAR_PAIR_STEADY : 0) | (ahead ? SPECPAR_PAIR_AHEAD : 0) |
                (same_root ? 0 : SPECPAR_PAIR_APART) | (loose ? SPECPAR_PAIR_LOOSE : 0) |
                (traced ? SPECPAR_PAIR_TRACED : 0);
@@ -111,8 +114,9 @@ static enum outcome compare_now(const struct comparison *comparison, const struc
   second.base += b->low;
   struct specpar_footprint x = {&first, a->high - a->low}, y = {&second, b->high - b->low};
   bool early = a->is_steady || b->is_steady || a->is_ahead || b->is_ahead;
-  return (early ? specpar_may_overlap : specpar_may_conflict)(x, y, comparison->trips[nearby]) ? MEET
-                                                                                               : APART;
+  return (early ? specpar_may_overlap : specpar_may_conflict)(x, y, comparison->trips[nearby])
+             ? MEET
+             : APART;
 }
 
 static bool compare(struct comparison *comparison, struct region *a, struct region *b) {

@@ -21,14 +21,14 @@ static const char *describe_carried(const struct loop_plan *plan, const struct c
                                       [CARRIED_INDUCTION] = "induction",
                                       [CARRIED_REDUCTION] = "reduction",
                                       [CARRIED_RECURRENCE] = "recurrence, computed ahead"};
-  return format("value from %s: %s", describe(next_value(&plan->kernel, carried - plan->carried.all)),
+  return format("value from %s: %s",
+                describe(next_value(&plan->kernel, carried - plan->carried.all)),
                 KINDS[carried->kind]);
 }
 
 static const char *guard_of(const struct loop_plan *plan, const struct access *access) {
-  static const char *const TREATMENTS[] = {[TREAT_RECORD] = "traced in place",
-                                           [TREAT_WATCH] = "watched",
-                                           [TREAT_BUFFER] = "buffered"};
+  static const char *const TREATMENTS[] = {
+      [TREAT_RECORD] = "traced in place", [TREAT_WATCH] = "watched", [TREAT_BUFFER] = "buffered"};
   if (!access->object->aliases)
     return "read-only";
   if (plan->schemes & (1 << SPECPAR_STATIC))
@@ -47,7 +47,8 @@ static const char *describe_object(const struct loop_plan *plan, const struct ob
       example = *access;
   Value root = object->roots[0];
   return format("memory of %s%s: %s%s", describe(example->instruction),
-                LLVMIsAGlobalValue(root) ? format(" ('%s')", adopt(sp_demangle(name_of(root)))) : "",
+                LLVMIsAGlobalValue(root) ? format(" ('%s')", adopt(sp_demangle(name_of(root))))
+                                         : "",
                 example->is_steady ? "loaded once, " : "", guard_of(plan, example));
 }
 

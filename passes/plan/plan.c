@@ -2,7 +2,6 @@
 #include "plan/plan.h"
 
 #include "analysis/cost.h"
-#include <stdlib.h> // DEBUG
 
 /* An inspector that is most of the loop only does the work twice. */
 enum { MOST_SLICE_PERCENT = 70 };
@@ -64,7 +63,6 @@ bool plan_loop(struct loop_plan *plan, const struct host *host, int forced) {
     plan->refusal = plan->kernel.refusal;
     return false;
   }
-  if (getenv("DUMP")) LLVMDumpValue(plan->kernel.function); // DEBUG
   if (!analyse(plan))
     return false;
   if (forced == ANY_SCHEME)

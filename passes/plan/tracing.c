@@ -35,7 +35,8 @@ static bool has_moving_root(const struct loop_plan *plan, const struct object *o
   return !fixed_root(&plan->kernel, object);
 }
 
-static enum treatment treat_read(const struct loop_plan *plan, const struct access *read, Map buffered) {
+static enum treatment treat_read(const struct loop_plan *plan, const struct access *read,
+                                 Map buffered) {
   bool near_buffer = false, in_buffer = false;
   if (read->is_steady)
     return read->needs_trace ? TREAT_WATCH : TREAT_PLAIN;

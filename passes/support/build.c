@@ -91,8 +91,8 @@ void replace(Value instruction, Value replacement) {
 
 /* Attributes that choose how code is generated, and say nothing about what it does. */
 static bool shapes_code(LLVMAttributeRef attribute) {
-  static const char *const NAMES[] = {"strictfp", "optsize",         "minsize",
-                                      "uwtable",  "noimplicitfloat", "null_pointer_is_valid",
+  static const char *const NAMES[] = {"strictfp",  "optsize",         "minsize",
+                                      "uwtable",   "noimplicitfloat", "null_pointer_is_valid",
                                       "noredzone", "vscale_range"};
   if (LLVMIsStringAttribute(attribute))
     return true;

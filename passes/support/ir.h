@@ -34,7 +34,8 @@ void ir_close(void);
        instruction && (instruction##_next = LLVMGetNextInstruction(instruction), true);            \
        instruction = instruction##_next)
 #define EACH_IN_FUNCTION(instruction, function)                                                    \
-  EACH_BLOCK(instruction##_block, function) EACH_INSTRUCTION(instruction, instruction##_block)
+  EACH_BLOCK(instruction##_block, function)                                                        \
+    EACH_INSTRUCTION(instruction, instruction##_block)
 #define EACH_PHI(phi, block)                                                                       \
   for (Value phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi);                            \
        phi = LLVMGetNextInstruction(phi))
@@ -118,7 +119,8 @@ void replace(Value instruction, Value replacement);
 /* An internal function that is compiled for the same target as `model`. */
 Value new_function(const char *name, Type result, Type *parameters, unsigned count, Value model);
 void delete_function(Value function);
-/* Appends copies of the blocks to `function`, records them in `map` and applies it to the copies. */
+/* Appends copies of the blocks to `function`, records them in `map` and applies it to the copies.
+ */
 void copy_blocks(Block *blocks, Value function, Map *map);
 /* The value's copy, or the value itself if it has none. */
 Value mapped(Map map, Value value);

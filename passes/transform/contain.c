@@ -25,8 +25,9 @@ static void guard_division(Value division) {
   if (opcode(division) == LLVMSDiv || opcode(division) == LLVMSRem) {
     Value dividend = LLVMBuildFreeze(builder, operand(division, 0), "");
     Value least = least_signed(type);
-    Value fits = LLVMBuildOr(builder, LLVMBuildICmp(builder, LLVMIntNE, dividend, least, ""),
-                             LLVMBuildICmp(builder, LLVMIntNE, divisor, LLVMConstAllOnes(type), ""), "");
+    Value fits =
+        LLVMBuildOr(builder, LLVMBuildICmp(builder, LLVMIntNE, dividend, least, ""),
+                    LLVMBuildICmp(builder, LLVMIntNE, divisor, LLVMConstAllOnes(type), ""), "");
     fine = LLVMBuildAnd(builder, fine, fits, "");
     LLVMSetOperand(division, 0, dividend);
   }
@@ -69,7 +70,8 @@ static void poll(const struct variant *variant, sp_loop *loop) {
       high < LONGEST_IGNORED)
     return;
   if (count && count == sp_exit_count(loop, NULL) && sp_loop_is_innermost(loop) &&
-      LLVMGetIntTypeWidth(sp_scev_type(count)) <= 64 && sp_scev_can_expand(count, terminator(preheader))) {
+      LLVMGetIntTypeWidth(sp_scev_type(count)) <= 64 &&
+      sp_scev_can_expand(count, terminator(preheader))) {
     Value steps = sp_scev_expand(count, terminator(preheader));
     Builder builder = before(terminator(preheader));
     steps = LLVMBuildFreeze(builder, to_word(builder, steps, false), "");

@@ -111,7 +111,8 @@ static void add_call(struct dispatch *self) {
   }
   for (ptrdiff_t p = 0; p < arrlen(self->phis); p++)
     if (binding_of(site->carried, self->phis[p]))
-      store_field(builder, self->entered[p], self->context, binding_of(site->carried, self->phis[p])->offset);
+      store_field(builder, self->entered[p], self->context,
+                  binding_of(site->carried, self->phis[p])->offset);
   self->answer = call_hook(builder, NAME_OF(SPECPAR_ENTER), VALUES(site->site, self->context));
   Block finished = new_block(self->host->function, "specpar.finished");
   LLVMBuildCondBr(builder, equals(self->answer, SPECPAR_FINISHED), finished, self->resume);
@@ -168,13 +169,20 @@ static void add_countdown(const struct dispatch *self, Map map) {
   LLVMSetMetadata(terminator(latch), loop, NULL);
   EACH_USER(edge, LLVMBasicBlockAsValue(header)) {
     Block from = block_of(edge);
-    add_incoming(budget, from == tick ? left : from == self->resume ? self->answer : word(SPECPAR_TO_THE_END), from);
+    add_incoming(budget,
+                 from == tick           ? left
+                 : from == self->resume ? self->answer
+                                        : word(SPECPAR_TO_THE_END),
+                 from);
   }
 }
 
 static void install(const struct outlined *site, Value context) {
   const struct host *host = &site->host;
-  struct dispatch self = {site, host, context, .first = new_block(host->function, "specpar.first"),
+  struct dispatch self = {site,
+                          host,
+                          context,
+                          .first = new_block(host->function, "specpar.first"),
                           .block = new_block(host->function, "specpar.dispatch"),
                           .resume = new_block(host->function, "specpar.resume")};
   EACH_PHI(phi, host->header)
@@ -183,7 +191,8 @@ static void install(const struct outlined *site, Value context) {
   Map map = site->is_innermost ? copy_loop(&self) : NULL;
   Builder builder = located_at_end(&self, self.resume);
   if (map)
-    LLVMBuildCondBr(builder, equals(self.answer, SPECPAR_TO_THE_END), host->header, map_get(map, host->header));
+    LLVMBuildCondBr(builder, equals(self.answer, SPECPAR_TO_THE_END), host->header,
+                    map_get(map, host->header));
   else
     LLVMBuildBr(builder, host->header);
   for (ptrdiff_t p = 0; p < arrlen(self.phis); p++)

@@ -12,7 +12,7 @@ struct estimate {
 };
 
 static Value trips_of(const struct estimate *estimate, sp_loop *loop) {
-  Scev count = sp_most_back_edges(loop);
+  Scev count = useful_bound(loop);
   if (!count || !sp_scev_is_invariant(count, estimate->host->loop) ||
       LLVMGetIntTypeWidth(sp_scev_type(count)) > 64 ||
       (estimate->constants_only && sp_scev_kind(count) != SCEV_CONSTANT) ||
@@ -43,12 +43,14 @@ static Value iteration_work(struct estimate *estimate, sp_loop *loop) {
     if (inner == loop) {
       EACH_INSTRUCTION(instruction, *block) {
         own += instruction_cost(instruction);
-        estimate->is_guess |= has_known_body(callee_of(instruction)) ||
-                              (LLVMIsAMemIntrinsic(instruction) && !LLVMIsAConstant(operand(instruction, 2)));
+        estimate->is_guess |=
+            has_known_body(callee_of(instruction)) ||
+            (LLVMIsAMemIntrinsic(instruction) && !LLVMIsAConstant(operand(instruction, 2)));
       }
     } else if (sp_loop_parent(inner) == loop && sp_loop_header(inner) == *block) {
       Value trips = trips_of(estimate, inner), work = iteration_work(estimate, inner);
-      work = LLVMBuildMul(before(estimate->position), work, trips ? trips : guess_trips(estimate, inner), "");
+      work = LLVMBuildMul(before(estimate->position), work,
+                          trips ? trips : guess_trips(estimate, inner), "");
       total = LLVMBuildAdd(ir.builder, total, work, "");
     }
   }

@@ -21,7 +21,8 @@ void hooks_open(void) {
 void hooks_close(void) {
   for (Value function = LLVMGetFirstFunction(ir.module), next = NULL; function; function = next) {
     next = LLVMGetNextFunction(function);
-    if (strncmp(name_of(function), "specpar.", strlen("specpar.")) == 0 && !LLVMGetFirstUse(function))
+    if (strncmp(name_of(function), "specpar.", strlen("specpar.")) == 0 &&
+        !LLVMGetFirstUse(function))
       delete_function(function);
   }
   LLVMDisposeModule(library);
@@ -29,8 +30,8 @@ void hooks_close(void) {
 
 bool hooks_fit_target(void) {
   const char *ours = LLVMGetTarget(library), *theirs = LLVMGetTarget(ir.module);
-  return !*theirs || (strncmp(ours, theirs, strcspn(ours, "-") + 1) == 0 && strstr(theirs, "linux") &&
-                      LLVMPointerSize(ir.layout) == sizeof(void *));
+  return !*theirs || (strncmp(ours, theirs, strcspn(ours, "-") + 1) == 0 &&
+                      strstr(theirs, "linux") && LLVMPointerSize(ir.layout) == sizeof(void *));
 }
 
 /* Narrow arguments are extended by the caller, and the attributes say how. */

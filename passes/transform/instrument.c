@@ -44,7 +44,8 @@ static Value size_value(const struct instrumenting *self, const struct access *a
                         : word(access->size);
 }
 
-/* A write stands for a read of the same bytes, since whatever clashes with one clashes with both. */
+/* A write stands for a read of the same bytes, since whatever clashes with one clashes with both.
+ */
 static bool covers(enum specpar_kind placed, enum specpar_kind wanted) {
   return placed == wanted || (placed == SPECPAR_BUFFER_WRITE && wanted == SPECPAR_BUFFER_READ) ||
          ((placed == SPECPAR_WRITE || placed == SPECPAR_SLICE_WRITE) && wanted == SPECPAR_READ);
@@ -54,15 +55,16 @@ static bool covers(enum specpar_kind placed, enum specpar_kind wanted) {
 static Value place_hook(struct instrumenting *self, const struct access *access, Value pointer,
                         Value position) {
   const enum specpar_kind kind = kind_of(self, access);
-  const bool may_bounce = treatment_of(self, access) == TREAT_BUFFER && access->size > alignment_of(access);
+  const bool may_bounce =
+      treatment_of(self, access) == TREAT_BUFFER && access->size > alignment_of(access);
   struct placed *known = map_get(self->placed, pointer);
   EACH(placed, known)
     if (!may_bounce && covers(placed->kind, kind) && placed->size >= access->size &&
         sp_dominates(placed->hook, position))
       return placed->hook;
   Value hook = call_hook(before(position), "hook_access",
-                         VALUES(self->variant->worker, enumerator(kind), pointer, word(access->size),
-                                word(alignment_of(access))));
+                         VALUES(self->variant->worker, enumerator(kind), pointer,
+                                word(access->size), word(alignment_of(access))));
   if (!may_bounce) {
     arrput(known, ((struct placed){kind, access->size, hook}));
     map_put(&self->placed, pointer, known);
@@ -73,8 +75,8 @@ static Value place_hook(struct instrumenting *self, const struct access *access,
 static bool is_then_written(const struct instrumenting *self, const struct access *read) {
   EACH(entry, read->object->accesses) {
     const struct access *write = *entry;
-    if (write->writes && treatment_of(self, write) == TREAT_RECORD && !write->length && !read->length &&
-        pointer_of(write) == pointer_of(read) && write->size >= read->size &&
+    if (write->writes && treatment_of(self, write) == TREAT_RECORD && !write->length &&
+        !read->length && pointer_of(write) == pointer_of(read) && write->size >= read->size &&
         block_of(write->instruction) == block_of(read->instruction))
       return true;
   }
@@ -126,7 +128,8 @@ static void watch(struct instrumenting *self, const struct access *access, Value
       if (opcode(terminator(block)) == LLVMRet)
         call_hook(before(terminator(block)), "hook_span_end", VALUES(variant->worker, span, size));
   }
-  call_hook(before(instruction), "hook_span_widen", VALUES(span, operand(instruction, access->position)));
+  call_hook(before(instruction), "hook_span_widen",
+            VALUES(span, operand(instruction, access->position)));
 }
 
 static void call_move(const struct instrumenting *self, Value to, bool to_buffer, Value from,
@@ -141,9 +144,11 @@ static void buffer(struct instrumenting *self, const struct access *access, Valu
   if (access->size <= SPECPAR_MAX_INLINE_SIZE) {
     substitute = place_hook(self, access, pointer, instruction);
     if (access->writes && access->size > alignment_of(access))
-      call_hook(before(after), "hook_stored", VALUES(self->variant->worker, pointer, size, substitute));
+      call_hook(before(after), "hook_stored",
+                VALUES(self->variant->worker, pointer, size, substitute));
   } else {
-    substitute = new_local(self->variant, LLVMTypeOf(access->writes ? operand(instruction, 0) : instruction));
+    substitute = new_local(self->variant,
+                           LLVMTypeOf(access->writes ? operand(instruction, 0) : instruction));
     before(access->writes ? after : instruction);
     call_move(self, access->writes ? pointer : substitute, access->writes,
               access->writes ? substitute : pointer, !access->writes, size);
@@ -153,12 +158,14 @@ static void buffer(struct instrumenting *self, const struct access *access, Valu
 }
 
 /* A block copy has two accesses, so it is replaced once both have been seen. */
-static void buffer_block(struct instrumenting *self, Value original, Map buffered_reads, bool to_buffer) {
+static void buffer_block(struct instrumenting *self, Value original, Map buffered_reads,
+                         bool to_buffer) {
   Value instruction = copy_of(self->variant, original);
   Value size = to_word(before(instruction), operand(instruction, 2), false);
   if (LLVMIsAMemSetInst(instruction))
-    call_hook(ir.builder, "__specpar_fill",
-              VALUES(self->variant->worker, operand(instruction, 0), operand(instruction, 1), size));
+    call_hook(
+        ir.builder, "__specpar_fill",
+        VALUES(self->variant->worker, operand(instruction, 0), operand(instruction, 1), size));
   else
     call_move(self, operand(instruction, 0), to_buffer, operand(instruction, 1),
               map_get(buffered_reads, original), size);
@@ -173,13 +180,14 @@ static void confine(struct instrumenting *self, const struct access *access, Val
   bool stale = self->inspecting || plan->all_stale || map_get(plan->stale, pointer) ||
                map_get(plan->stale, block_of(access->instruction)) ||
                (access->length && map_get(plan->stale, access->length));
-  if (!stale || (sp_strip_offset(ir.module, pointer, &offset) == local && !access->length && offset >= 0 &&
-                 offset + access->size <= alloca_size(local)))
+  if (!stale || (sp_strip_offset(ir.module, pointer, &offset) == local && !access->length &&
+                 offset >= 0 && offset + access->size <= alloca_size(local)))
     return;
   Value frozen = LLVMBuildFreeze(before(instruction), operand(instruction, access->position), "");
   LLVMSetOperand(instruction, access->position, frozen);
   call_hook(ir.builder, "hook_confine",
-            VALUES(frozen, size_value(self, access), copy_of(self->variant, local), word(alloca_size(local))));
+            VALUES(frozen, size_value(self, access), copy_of(self->variant, local),
+                   word(alloca_size(local))));
 }
 
 void instrument(struct variant *variant, bool inspecting) {
@@ -191,7 +199,8 @@ void instrument(struct variant *variant, bool inspecting) {
   EACH(entry, plan->memory.accesses) {
     const struct access *access = *entry;
     const enum treatment treatment = treatment_of(&self, access);
-    const bool performed = !inspecting || access->is_steady || map_get(plan->slice, access->instruction);
+    const bool performed =
+        !inspecting || access->is_steady || map_get(plan->slice, access->instruction);
     const bool is_block = LLVMIsAMemIntrinsic(access->instruction);
     Value instruction = copy_of(variant, access->instruction);
     /* Even a read must be confined, as SROA may turn one that is out of bounds into poison. */

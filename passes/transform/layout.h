@@ -9,8 +9,8 @@ enum { STATE_START = sizeof(struct specpar_call) };
 struct layout {
   uint64_t *state; /* the offset in the state of each carried value, then of each result */
   uint64_t recurrence_size, state_size;
-  Map slots;       /* the offset in the context of parameters, and of values that are derived once */
-  Value *derived;  /* those of them that `prepare` stores */
+  Map slots;      /* the offset in the context of parameters, and of values that are derived once */
+  Value *derived; /* those of them that `prepare` stores */
   uint64_t size;
   Map far_locals; /* 1 + the offset in the worker's memory of each local too large for the stack */
   uint64_t locals_size;

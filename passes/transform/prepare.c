@@ -26,7 +26,8 @@ Value build_prepare(const struct loop_plan *plan, const struct layout *layout) {
   Map map = NULL;
   for (unsigned p = 0; p < arrlen(kernel->origins); p++) {
     Value parameter = LLVMGetParam(kernel->function, p);
-    uint64_t offset = p < kernel->carried_count ? STATE_START + layout->state[p] : slot_of(layout, parameter);
+    uint64_t offset =
+        p < kernel->carried_count ? STATE_START + layout->state[p] : slot_of(layout, parameter);
     if (offset)
       map_put(&map, parameter, load_field(at_end(setup), LLVMTypeOf(parameter), context, offset));
   }
@@ -50,9 +51,9 @@ Value build_prepare(const struct loop_plan *plan, const struct layout *layout) {
 }
 
 static Value combine(struct operation operation, Value earlier, Value later) {
-  return operation.intrinsic
-             ? call(ir.builder, intrinsic(operation.intrinsic, LLVMTypeOf(later)), VALUES(earlier, later))
-             : LLVMBuildBinOp(ir.builder, operation.opcode, earlier, later, "");
+  return operation.intrinsic ? call(ir.builder, intrinsic(operation.intrinsic, LLVMTypeOf(later)),
+                                    VALUES(earlier, later))
+                             : LLVMBuildBinOp(ir.builder, operation.opcode, earlier, later, "");
 }
 
 Value build_merge(const struct loop_plan *plan, const struct layout *layout) {

@@ -18,7 +18,8 @@ static Value new_global(Value initialiser, const char *name, bool is_constant) {
 
 /* The plugin and the program run on the same architecture, so a table is emitted as it stands. */
 static Value table(const void *bytes, size_t size) {
-  return size ? new_global(LLVMConstStringInContext2(ir.context, bytes, size, true), "specpar.table", true)
+  return size ? new_global(LLVMConstStringInContext2(ir.context, bytes, size, true),
+                           "specpar.table", true)
               : word(0);
 }
 
@@ -91,12 +92,17 @@ static void emit_bodies(const struct loop_plan *plan, const struct layout *layou
     fields[FIELD(advance)] = build_advance(plan, layout);
 }
 
+static bool may_vectorise(const struct loop_plan *plan, const struct gate *gate) {
+  return gate->is_estimated && sp_loop_is_innermost(plan->kernel.host->loop);
+}
+
 static uint64_t site_flags(const struct loop_plan *plan, const struct gate *gate) {
   uint64_t flags = (plan->forced != ANY_SCHEME ? SPECPAR_SITE_FORCED : 0) |
                    (is_uneven(&plan->flow, plan->varying) ? SPECPAR_SITE_UNEVEN : 0) |
                    (plan->kernel.risky ? SPECPAR_SITE_RISKY : 0) |
                    (plan->carried.ahead_may_fault ? SPECPAR_SITE_RISKY_AHEAD : 0) |
                    (gate->trips ? SPECPAR_SITE_COUNTED : 0) |
+                   (may_vectorise(plan, gate) ? SPECPAR_SITE_VECTOR : 0) |
                    (gate->is_estimated ? SPECPAR_SITE_ESTIMATED : 0);
   EACH_IN_FUNCTION(instruction, plan->kernel.function) {
     if (is_math_call(instruction))
@@ -126,7 +132,8 @@ static Value emit_site(struct loop_plan *plan, struct layout *layout, const stru
   fields[FIELD(locals_size)] = word(layout->locals_size);
   fields[FIELD(recurrence_size)] = word(layout->recurrence_size);
   fields[FIELD(memory)] = word(plan->carried.memory);
-  return new_global(LLVMConstStructInContext(ir.context, fields, SITE_WORDS, false), "specpar.site", false);
+  return new_global(LLVMConstStructInContext(ir.context, fields, SITE_WORDS, false), "specpar.site",
+                    false);
 }
 
 struct outlined outline(struct loop_plan *plan) {
@@ -134,8 +141,9 @@ struct outlined outline(struct loop_plan *plan) {
   const struct host *host = kernel->host;
   struct outlined site = {*host, build_gate(host), .is_forced = plan->forced != ANY_SCHEME,
                           .is_innermost = sp_loop_is_innermost(host->loop)};
-  site.is_plain = site.gate.trips && sp_loop_only_exiting_block(host->loop) == host->latch &&
-                  !kernel->cold.reason && !kernel->leaves && !kernel->limited;
+  site.is_plain = sp_exit_count(host->loop, NULL) &&
+                  sp_loop_only_exiting_block(host->loop) == host->latch && !kernel->cold.reason &&
+                  !kernel->leaves && !kernel->limited;
   struct layout layout;
   layout_begin(&layout, plan);
   site.site = emit_site(plan, &layout, &site.gate);

@@ -70,20 +70,25 @@ static void add_returns(struct variant *variant) {
   }
 }
 
-void variant_begin(struct variant *variant, const struct loop_plan *plan, const struct layout *layout,
-                   const char *role) {
+void variant_begin(struct variant *variant, const struct loop_plan *plan,
+                   const struct layout *layout, const char *role) {
   const struct kernel *kernel = &plan->kernel;
   Type parameters[] = {ir.pointer, ir.pointer, ir.pointer, ir.i64, ir.i64};
   Value function = site_function(plan, role, ir.i32, parameters, 5);
-  *variant = (struct variant){plan, layout, function, LLVMGetParam(function, 0),
-                              LLVMGetParam(function, 1), LLVMGetParam(function, 2),
+  *variant = (struct variant){plan,
+                              layout,
+                              function,
+                              LLVMGetParam(function, 0),
+                              LLVMGetParam(function, 1),
+                              LLVMGetParam(function, 2),
                               .setup = new_block(function, "setup")};
   Builder builder = at_end(variant->setup);
   for (unsigned p = 0; p < arrlen(kernel->origins); p++) {
     Value parameter = LLVMGetParam(kernel->function, p);
     if (slot_of(layout, parameter))
-      map_put(&variant->map, parameter,
-              load_field(builder, LLVMTypeOf(parameter), variant->context, slot_of(layout, parameter)));
+      map_put(
+          &variant->map, parameter,
+          load_field(builder, LLVMTypeOf(parameter), variant->context, slot_of(layout, parameter)));
   }
   EACH_INSTRUCTION(local, kernel->entry) {
     uintptr_t far = (uintptr_t)map_get(layout->far_locals, local);
@@ -122,7 +127,8 @@ void variant_restrict(struct variant *variant, Map slice, bool inspecting) {
       set_add(&kept, (*access)->instruction);
   EACH(block, plan->flow.blocks) {
     EACH_INSTRUCTION(instruction, *block) {
-      if (map_get(slice, instruction) || map_get(kept, instruction) || LLVMIsATerminatorInst(instruction))
+      if (map_get(slice, instruction) || map_get(kept, instruction) ||
+          LLVMIsATerminatorInst(instruction))
         continue;
       erase(copy_of(variant, instruction));
       map_put(&variant->map, instruction, LLVMGetPoison(ir.i1));
@@ -132,7 +138,8 @@ void variant_restrict(struct variant *variant, Map slice, bool inspecting) {
   EACH(block, plan->flow.blocks)
     if (*block != kernel->latch && !map_get(slice, terminator(*block)) &&
         LLVMGetNumSuccessors(terminator(*block)) > 1)
-      jump_to(map_get(variant->map, *block), map_get(variant->map, map_get(plan->flow.joins, *block)));
+      jump_to(map_get(variant->map, *block),
+              map_get(variant->map, map_get(plan->flow.joins, *block)));
   sp_remove_unreachable_blocks(variant->function);
 }
 
@@ -141,8 +148,8 @@ void variant_seal(struct variant *variant) {
     if (opcode(instruction) != LLVMLoad && !calls(instruction, "llvm.threadlocal.address"))
       continue;
     replace(copy_of(variant, instruction),
-            load_field(before(terminator(variant->setup)), LLVMTypeOf(instruction), variant->context,
-                       slot_of(variant->layout, instruction)));
+            load_field(before(terminator(variant->setup)), LLVMTypeOf(instruction),
+                       variant->context, slot_of(variant->layout, instruction)));
   }
   EACH_IN_FUNCTION(instruction, variant->function)
     if (calls(instruction, "specpar.assume") || calls(instruction, "specpar.next") ||

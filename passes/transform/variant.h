@@ -17,8 +17,8 @@ Value site_function(const struct loop_plan *plan, const char *role, Type result,
                     unsigned count);
 void finish_function(const struct loop_plan *plan, Value function);
 
-void variant_begin(struct variant *variant, const struct loop_plan *plan, const struct layout *layout,
-                   const char *role);
+void variant_begin(struct variant *variant, const struct loop_plan *plan,
+                   const struct layout *layout, const char *role);
 /* Leaves only the slice and, if `inspecting`, the inspected accesses for instrument() to erase. */
 void variant_restrict(struct variant *variant, Map slice, bool inspecting);
 /* Stores what the iterations hand on, or only the recurrences. Comes before any other change. */

@@ -8,14 +8,16 @@
 #include <fenv.h>
 
 enum {
-  WORTH_A_FORK_NS = 8 * MICROSECOND,  /* some three times what a window costs */
-  WORTH_A_TEAM_NS = 5 * MILLISECOND,  /* some three times what starting the team costs */
-  UNWATCHED_NS = 30 * MICROSECOND,    /* small calls that pass the inline gate for each entry */
-  LONG_WAIT_NS = 1 * MILLISECOND,     /* repays asking which signals have handlers */
+  WORTH_A_FORK_NS = 8 * MICROSECOND, /* some three times what a window costs */
+  WORTH_A_TEAM_NS = 5 * MILLISECOND, /* some three times what starting the team costs */
+  UNWATCHED_NS = 30 * MICROSECOND,   /* small calls that pass the inline gate for each entry */
+  LONG_WAIT_NS = 1 * MILLISECOND,    /* repays asking which signals have handlers */
+  LONGEST_WHOLE_SAMPLE_NS = 200 * MILLISECOND,
   LEAST_PATIENCE_NS = 20 * MILLISECOND,
-  HEAVY_WORK = 50 * 1000 * 1000,      /* surely more than WORTH_A_TEAM_NS */
-  FEW_ITERATIONS_PER_THREAD = 16,     /* so few that timing one alone would cost too much */
-  MOST_FRESH_INSPECTIONS = 16,        /* in a row, before `trace` gets a turn */
+  HEAVY_WORK = 50 * 1000 * 1000,  /* surely more than WORTH_A_TEAM_NS */
+  FEW_ITERATIONS_PER_THREAD = 16, /* so few that timing one alone would cost too much */
+  INVESTED_INSPECTIONS = 5,       /* in a row may lose time, since their verdicts may repay it */
+  MOST_FRESH_INSPECTIONS = 16,    /* in a row, before `trace` gets a turn */
 };
 
 static const struct scheme *const SCHEMES[SPECPAR_SCHEME_COUNT] = {
@@ -48,7 +50,7 @@ static uint64_t step(struct run *run, uint64_t iterations) {
     count(&run->record->iterations, remaining(run));
     return SPECPAR_TO_THE_END;
   }
-  call->step = MAX(MIN(iterations, remaining(run)), 1);
+  call->step = MAX(whole_vectors(run, MIN(iterations, remaining(run))), 1);
   count(&run->record->iterations, call->step);
   return call->step;
 }
@@ -94,10 +96,11 @@ static uint64_t end_of_rest(const struct run *run, unsigned schemes) {
   return end;
 }
 
-static void back_off(struct run *run, enum specpar_scheme scheme, uint64_t loss_ns) {
+static void back_off(struct run *run, enum specpar_scheme scheme, uint64_t loss_ns,
+                     bool conflicted) {
   if (has_flag(run, SPECPAR_SITE_FORCED))
     return;
-  specpar_pace_rest(run->call->pace, scheme, loss_ns, now_ns());
+  specpar_pace_rest(run->call->pace, scheme, loss_ns, conflicted, now_ns());
   count(&run->record->backoffs, 1);
 }
 
@@ -118,7 +121,7 @@ static int choose(struct run *run, unsigned *candidates, unsigned *admitted, uin
       return scheme;
     }
     *candidates &= ~(1U << scheme);
-    back_off(run, scheme, now_ns() - now);
+    back_off(run, scheme, now_ns() - now, true);
   }
   return -1;
 }
@@ -131,18 +134,25 @@ static bool team_is_worth_it(uint64_t expected_ns) {
 }
 
 static void learn(struct run *run, enum specpar_scheme scheme, const struct window *window,
-                  uint64_t kept, uint64_t began, uint64_t now) {
+                  uint64_t kept, uint64_t elapsed_ns) {
   struct pace *pace = run->call->pace;
   /* A sample from the start of a triangular nest says little about the rest. The threads' own time
    * does, if it is free of instrumentation. */
   if (kept && !window->scheme->undoes && (has_flag(run, SPECPAR_SITE_UNEVEN) || !pace->rate))
     specpar_pace_at_least(pace, work_of(run, kept), window->busy_ns / 4 * 3);
-  count(&run->record->backoffs,
-        specpar_pace_book(pace, scheme, work_of(run, kept), now - began, now));
-  if (scheme == SPECPAR_INSPECT && run->site->schemes >> SPECPAR_TRACE & 1 &&
-      run->record->fresh_inspections >= MOST_FRESH_INSPECTIONS) {
+  const uint64_t debt_ns = specpar_pace_book(pace, scheme, work_of(run, kept), elapsed_ns);
+  const unsigned fresh = scheme == SPECPAR_INSPECT ? run->record->fresh_inspections : 0;
+  if (window->setback != SPECPAR_OK) {
+    /* What stopped this scheme would stop the dearer ones too. */
+    for (int next = scheme; debt_ns && next < SPECPAR_SCHEME_COUNT; next++)
+      if (run->site->schemes >> next & 1 &&
+          (next == (int)scheme || window->setback == SPECPAR_DOOMED))
+        back_off(run, next, debt_ns, true);
+  } else if (fresh >= MOST_FRESH_INSPECTIONS && run->site->schemes >> SPECPAR_TRACE & 1) {
     run->record->fresh_inspections = 0;
-    back_off(run, scheme, (now - began) * MOST_FRESH_INSPECTIONS * 4);
+    back_off(run, scheme, elapsed_ns * MOST_FRESH_INSPECTIONS, true);
+  } else if (debt_ns && !(fresh && fresh <= INVESTED_INSPECTIONS && run->record->calls > 1)) {
+    back_off(run, scheme, debt_ns, false);
   }
 }
 
@@ -167,7 +177,7 @@ static uint64_t run_window(struct run *run, enum specpar_scheme scheme) {
   count(&record->contained, window.setback == SPECPAR_FAULTED || window.setback == SPECPAR_OVERDUE);
   specpar_shape_adapt(&window, shape, now - began, account);
   if (!has_flag(run, SPECPAR_SITE_FORCED))
-    learn(run, scheme, &window, kept, began, now);
+    learn(run, scheme, &window, kept, now - began);
 
   /* A stretch that keeps failing is crossed in ever longer steps. */
   run->call->setbacks = window.kept > 1 ? 0 : MIN(run->call->setbacks + 1, 32);
@@ -186,8 +196,16 @@ static uint64_t sample_length(const struct run *run, uint64_t now) {
       run->site->schemes & (1 << SPECPAR_STATIC | 1 << SPECPAR_RANGES))
     return 0;
   /* Stopping one short of the end brings the caller back, which ends the timing. */
-  return MIN(specpar_pace_sample_wanted(call->pace, call->unit, now) / call->unit,
-             remaining(run) - 1);
+  uint64_t least = has_flag(run, SPECPAR_SITE_VECTOR) ? work_of(run, VECTOR_STEP) : call->unit;
+  /* The rest of a sampled call would fit no kept verdict, or would be timed by its lighter end. */
+  if (call->pace->rate && run->record->calls > 1 &&
+      specpar_pace_time(call->pace, work) < LONGEST_WHOLE_SAMPLE_NS &&
+      (run->site->schemes >> SPECPAR_INSPECT & 1 || has_flag(run, SPECPAR_SITE_UNEVEN))) {
+    if (call->entries > 1 || run->done)
+      return 0;
+    least = work;
+  }
+  return MIN(specpar_pace_sample_wanted(call->pace, least, now) / call->unit, remaining(run) - 1);
 }
 
 static uint64_t run_loop(struct run *run) {
@@ -208,7 +226,8 @@ static uint64_t run_loop(struct run *run) {
     }
     const int scheme = choose(run, &candidates, &admitted, now);
     if (scheme < 0 && candidates)
-      return step(run, specpar_pace_work(call->pace, end_of_rest(run, candidates) - now) / call->unit);
+      return step(run,
+                  specpar_pace_work(call->pace, end_of_rest(run, candidates) - now) / call->unit);
     if (scheme < 0 || (!forced && call->pace->rate && !team_is_worth_it(expected_ns)) ||
         fegetexcept() || !specpar_team_start())
       return leave_to_caller(run);

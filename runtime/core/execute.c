@@ -36,8 +36,8 @@ static void sweep_chunks(struct worker *worker, void *argument) {
       sweep->action(worker, &sweep->window->chunks[first], sweep->argument);
     while (first + 1 < end) {
       /* Relaxed: the counter only divides the chunks; the fork published them. */
-      size_t next = first + 1 +
-                    atomic_fetch_add_explicit(&shares[owner].claimed, 1, memory_order_relaxed);
+      size_t next =
+          first + 1 + atomic_fetch_add_explicit(&shares[owner].claimed, 1, memory_order_relaxed);
       if (next >= end)
         break;
       sweep->action(worker, &sweep->window->chunks[next], sweep->argument);
@@ -48,10 +48,11 @@ static void sweep_chunks(struct worker *worker, void *argument) {
 void specpar_window_each(struct window *window, size_t count,
                          void (*action)(struct worker *, struct chunk *, void *), void *argument) {
   struct sweep sweep = {window, count, action, argument};
-  for (unsigned w = 0; w < specpar_team_size(); w++)
+  const unsigned threads = MIN(specpar_team_size(), window->count);
+  for (unsigned w = 0; w < threads; w++)
     atomic_store_explicit(&shares[w].claimed, 0, memory_order_relaxed);
   if (count)
-    specpar_team_run(sweep_chunks, &sweep);
+    specpar_team_run(threads, sweep_chunks, &sweep);
 }
 
 struct execution {

@@ -20,9 +20,9 @@ static enum specpar_scheme main_scheme(const struct record *record) {
 }
 
 static json_t *describe(const struct record *record) {
-  json_t *site = json_pack("{ss sI ss ss}", "file", record->file, "line", (json_int_t)record->line,
-                           "function", record->function, "scheme",
-                           specpar_scheme_name(main_scheme(record)));
+  json_t *site =
+      json_pack("{ss sI ss ss}", "file", record->file, "line", (json_int_t)record->line, "function",
+                record->function, "scheme", specpar_scheme_name(main_scheme(record)));
 #define X(name) json_object_set_new(site, #name, json_integer((json_int_t)record->name));
   COUNTERS(X)
 #undef X

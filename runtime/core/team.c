@@ -81,9 +81,9 @@ static void run_task(int32_t *global_id, int32_t *team_id, void *argument) {
   inside = was_inside;
 }
 
-void specpar_team_run(void (*job)(struct worker *, void *), void *argument) {
+void specpar_team_run(unsigned threads, void (*job)(struct worker *, void *), void *argument) {
   struct task task = {job, argument};
-  __kmpc_push_num_threads(&LOCATION, __kmpc_global_thread_num(&LOCATION), (int32_t)size);
+  __kmpc_push_num_threads(&LOCATION, __kmpc_global_thread_num(&LOCATION), (int32_t)threads);
   __kmpc_fork_call(&LOCATION, 1, run_task, &task);
 }
 
@@ -166,7 +166,7 @@ static void create_threads(void) {
     kmp_set_stacksize_s(stack_size());
   if (!getenv("KMP_BLOCKTIME") && !getenv("OMP_WAIT_POLICY"))
     kmp_set_blocktime(IDLE_SPIN_MS);
-  specpar_team_run(do_nothing, NULL);
+  specpar_team_run(size, do_nothing, NULL);
   size = workers[0].team_size; /* OMP_THREAD_LIMIT may allow fewer. */
   callers++;
   is_caller = true;

@@ -30,7 +30,7 @@ bool specpar_team_started(void);
 bool specpar_team_start(void);
 struct worker *specpar_team_worker(unsigned id);
 
-/* Runs `job` once on each thread and waits for all. Asynchronous signals must be held. */
-void specpar_team_run(void (*job)(struct worker *, void *), void *argument);
+/* Runs `job` once on each of so many threads and waits. Asynchronous signals must be held. */
+void specpar_team_run(unsigned threads, void (*job)(struct worker *, void *), void *argument);
 
 #endif

@@ -28,8 +28,10 @@ static bool lay_out(struct window *window, uint64_t iterations, size_t count) {
   char *states = (char *)(window->chunks + count);
   for (size_t c = 0; c < count; c++) {
     struct chunk *chunk = &window->chunks[c];
-    chunk->first = run->done + iterations / count * c + MIN(c, iterations % count);
-    chunk->last = chunk->first + iterations / count + (c < iterations % count);
+    const uint64_t end = run->done + iterations;
+    chunk->first = c ? chunk[-1].last : run->done;
+    chunk->last =
+        c + 1 < count ? chunk->first + whole_vectors(run, (end - chunk->first) / (count - c)) : end;
     chunk->start = states + 2 * c * state_size;
     chunk->state = chunk->start + state_size;
   }

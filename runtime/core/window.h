@@ -61,6 +61,15 @@ static inline char *state_of(const struct run *run) {
   return run->context + sizeof(struct specpar_call);
 }
 
+enum { VECTOR_STEP = 64 };
+
+/* Long stretches end at a multiple of the widest vector loop's step. The vectors then group the
+ * same iterations as in the plain build, and a real fault interrupts the same group. */
+static inline uint64_t whole_vectors(const struct run *run, uint64_t iterations) {
+  const uint64_t step = run->site->flags & SPECPAR_SITE_VECTOR ? VECTOR_STEP : 1;
+  return iterations < step ? iterations : iterations / step * step;
+}
+
 /* Runs the next `iterations` in `count` chunks, and commits what stands. */
 void specpar_window_run(struct window *window, uint64_t iterations, size_t count);
 

@@ -133,7 +133,8 @@ static form inner_loop(const form *start, const form *stride, const form *last, 
     return add_scaled(start, &offset, 1);
   }
   form forward = with_term(*start, stride->base, most, 2 * loop);
-  form backward = with_term(add_scaled(start, last, stride->base), -stride->base, most, 2 * loop + 1);
+  form backward =
+      with_term(add_scaled(start, last, stride->base), -stride->base, most, 2 * loop + 1);
   bool tighter = backward.known && width_of(&backward, trips) < width_of(&forward, trips);
   return tighter && most > 0 ? backward : forward;
 }
@@ -159,7 +160,8 @@ static form evaluate(const struct specpar_node *node, const form *forms, const c
   case SPECPAR_OP_SIGNED:
   case SPECPAR_OP_UNSIGNED:
     /* Without inputs, "any number of this width" would pass for knowledge. */
-    return a->known || context ? wrap(a, node->value, node->op == SPECPAR_OP_SIGNED, trips) : UNKNOWN;
+    return a->known || context ? wrap(a, node->value, node->op == SPECPAR_OP_SIGNED, trips)
+                               : UNKNOWN;
   default:
     break;
   }

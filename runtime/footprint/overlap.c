@@ -33,7 +33,8 @@ static void add_unknown(struct problem *p, wide stride, wide last) {
   p->unknowns[at] = (struct unknown){.stride = stride, .last = last};
 }
 
-/* Starts the problem "a's address minus b's makes them touch", without the parallel loop's terms. */
+/* Starts the problem "a's address minus b's makes them touch", without the parallel loop's terms.
+ */
 static struct problem difference(struct specpar_footprint a, struct specpar_footprint b) {
   wide gap = (wide)b.address->base - a.address->base;
   struct problem p = {.low = gap - (a.size - 1), .high = gap + (b.size - 1)};

@@ -15,8 +15,9 @@ static struct specpar_page *load_page(struct worker *worker, enum specpar_kind k
                                       uintptr_t address) {
   if (kind == SPECPAR_WRITE && !specpar_undo_save(&worker->window->saved, address, &worker->pool))
     __specpar_abandon(SPECPAR_FULL);
-  struct specpar_page *page = or_abandon(specpar_trace_page(
-      &worker->chunk->traces[trace_of(kind)], address, specpar_kind_is_buffered(kind), &worker->pool));
+  struct specpar_page *page =
+      or_abandon(specpar_trace_page(&worker->chunk->traces[trace_of(kind)], address,
+                                    specpar_kind_is_buffered(kind), &worker->pool));
   *cached_page(&worker->hooks, kind, address) = (struct specpar_cached_page){page->address, page};
   return page;
 }
@@ -90,7 +91,8 @@ struct axis {
 
 static void touch_axis(struct worker *worker, enum specpar_kind kind, uintptr_t address,
                        uint64_t size, struct axis axis) {
-  for (uint64_t left = axis.last + 1, count = 0; left; left -= count, address += count * axis.stride) {
+  for (uint64_t left = axis.last + 1, count = 0; left;
+       left -= count, address += count * axis.stride) {
     size_t room = room_in_page(address);
     bool small = size <= SPECPAR_MAX_INLINE_SIZE && size <= room && axis.stride < room;
     count = small && axis.last ? MIN(left, (room - size) / axis.stride + 1) : 1;

@@ -126,7 +126,8 @@ size_t specpar_check(struct window *window, size_t count) {
 }
 
 bool specpar_check_running(const struct window *window, const struct chunk *chunk) {
-  for (const struct chunk *other = window->chunks; other < window->chunks + window->count; other++) {
+  for (const struct chunk *other = window->chunks; other < window->chunks + window->count;
+       other++) {
     /* Acquire: pairs with the end of run_contained(). */
     if (!atomic_load_explicit(&other->finished, memory_order_acquire))
       continue;

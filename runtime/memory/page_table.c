@@ -25,10 +25,10 @@ static page_slot *search(struct page_directory *directory, uintptr_t address) {
 
 /* The acquiring loads pair with the release of a new directory, and of a slot's contents. */
 void *specpar_page_find(const struct page_table *table, uintptr_t address) {
-  page_slot *slot = search(
-      atomic_load_explicit(&table->buckets[region_of(address) % PAGE_TABLE_BUCKETS],
-                           memory_order_acquire),
-      address);
+  page_slot *slot =
+      search(atomic_load_explicit(&table->buckets[region_of(address) % PAGE_TABLE_BUCKETS],
+                                  memory_order_acquire),
+             address);
   return slot ? atomic_load_explicit(slot, memory_order_acquire) : NULL;
 }
 

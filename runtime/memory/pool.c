@@ -31,8 +31,8 @@ size_t specpar_memory_budget(void) {
 static void map_slab(void) {
   if (mapped + SLAB_SIZE > specpar_memory_budget())
     return;
-  char *area = mmap(NULL, (size_t)2 * SLAB_SIZE, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char *area =
+      mmap(NULL, (size_t)2 * SLAB_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (area == MAP_FAILED)
     return;
   char *slab = area + -(uintptr_t)area % SLAB_SIZE;

@@ -68,7 +68,7 @@ bool specpar_snapshot_holds(const char *snapshot, size_t size) {
     struct piece piece;
     memcpy(&piece, at, sizeof piece);
     const unsigned char *copy = (const unsigned char *)at + sizeof piece;
-    if (memcmp(piece.memory, copy, 64 * piece.words) != 0 && !read_bytes_match(piece, copy))
+    if (specpar_lines_differ(piece.memory, copy, piece.words) && !read_bytes_match(piece, copy))
       return false;
     at += piece_size(piece);
   }

@@ -66,6 +66,14 @@ void specpar_bits_copy(const uint64_t *bits, unsigned char *to, const unsigned c
   }
 }
 
+bool specpar_lines_differ(const unsigned char *first, const unsigned char *second, size_t lines) {
+  typedef uint64_t line __attribute__((vector_size(64), aligned(8), may_alias));
+  line changes = {0};
+  for (size_t at = 0; at < lines; at++)
+    changes |= ((const line *)first)[at] ^ ((const line *)second)[at];
+  return __builtin_reduce_or(changes);
+}
+
 static bool pages_clash(const struct specpar_page *first, const struct specpar_page *second,
                         enum clash clash) {
   uint64_t common = 0;

@@ -41,6 +41,10 @@ void specpar_bits_set(uint64_t *bits, const uint64_t *unless, size_t from, size_
 /* Copies the bytes of a page whose bits are set, and touches no other byte of `to`. */
 void specpar_bits_copy(const uint64_t *bits, unsigned char *to, const unsigned char *from);
 
+/* Compares so many 64-byte lines. memcmp will not do while another thread writes: it reads a byte
+ * that differs a second time, and may then report that all are equal. */
+bool specpar_lines_differ(const unsigned char *first, const unsigned char *second, size_t lines);
+
 bool specpar_traces_clash(const struct trace *first, const struct trace *second, enum clash clash);
 bool specpar_trace_touches(const struct trace *trace, enum plane plane, struct specpar_span span);
 /* Adds all of `from` to `to`; false if the pool is exhausted. */

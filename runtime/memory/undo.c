@@ -26,6 +26,6 @@ void specpar_undo_restore(const struct page_table *saved, const struct specpar_p
   const unsigned char *old = specpar_page_find(saved, page->address);
   unsigned char *memory = (unsigned char *)page->address;
   /* A page that is unchanged may be read-only, with a store to it recorded before it faulted. */
-  if (old && memcmp(memory, old, SPECPAR_PAGE_SIZE) != 0)
+  if (old && specpar_lines_differ(memory, old, SPECPAR_PAGE_WORDS))
     specpar_bits_copy(page->bits[WRITES], memory, old);
 }

@@ -6,6 +6,7 @@
 enum {
   RATE_UNIT = 1 << 20,
   FIRST_STEP_WORK = 4000,              /* about a microsecond */
+  COLD_START_NS = 500 * MICROSECOND,   /* A first step that is longer counts all the same. */
   FIRST_SAMPLE_NS = 40 * MICROSECOND,  /* enough to tell whether the loop is worth a team */
   SAMPLE_NS = 250 * MICROSECOND,       /* enough for a small loop's data to return to one cache */
   FIRST_GAP_NS = 10 * MILLISECOND,     /* between samples; it doubles */
@@ -26,16 +27,22 @@ uint64_t specpar_pace_work(const struct pace *pace, uint64_t ns) {
   return pace->rate ? scale(ns, RATE_UNIT, pace->rate) : 0;
 }
 
-uint64_t specpar_pace_sample_wanted(const struct pace *pace, uint64_t unit, uint64_t now) {
+uint64_t specpar_pace_sample_wanted(const struct pace *pace, uint64_t least, uint64_t now) {
   if (!pace->rate)
-    return MAX(MAX(2 * pace->sample_work, FIRST_STEP_WORK), unit);
-  if (now < pace->sample_due ||
-      specpar_pace_time(pace, unit) > (pace->sample_gap_ns + now - pace->sample_due) / GAP_PER_SAMPLE)
+    return MAX(MAX(2 * pace->sample_work, FIRST_STEP_WORK), least);
+  if (now < pace->sample_due)
     return 0;
-  return MAX(specpar_pace_work(pace, SAMPLE_NS), unit);
+  const uint64_t affordable_ns = (pace->sample_gap_ns + now - pace->sample_due) / GAP_PER_SAMPLE;
+  if (!pace->doubted && specpar_pace_time(pace, least) > affordable_ns)
+    return 0;
+  return MAX(specpar_pace_work(pace, SAMPLE_NS), least);
 }
 
 void specpar_pace_sampled(struct pace *pace, uint64_t work, uint64_t ns, uint64_t now) {
+  if (!pace->warm && ns < COLD_START_NS) { /* The first step pays for page faults and cold code. */
+    pace->warm = true;
+    return;
+  }
   pace->sample_work += work;
   pace->sample_ns += ns;
   if (pace->sample_ns < (pace->rate ? SAMPLE_NS * 3 / 4 : FIRST_SAMPLE_NS))
@@ -45,6 +52,8 @@ void specpar_pace_sampled(struct pace *pace, uint64_t work, uint64_t ns, uint64_
   for (int scheme = 0; scheme < SPECPAR_SCHEME_COUNT && rate < pace->rate / 2; scheme++)
     pace->accounts[scheme].balance_ns = MIN(pace->accounts[scheme].balance_ns, 0);
   pace->rate = rate;
+  pace->warm = true;
+  pace->doubted = false;
   pace->sample_ns = pace->sample_work = 0;
   pace->sample_gap_ns = MIN(MAX(2 * pace->sample_gap_ns, FIRST_GAP_NS), LONGEST_GAP_NS);
   pace->sample_due = now + pace->sample_gap_ns;
@@ -55,25 +64,28 @@ void specpar_pace_at_least(struct pace *pace, uint64_t work, uint64_t ns) {
 }
 
 void specpar_pace_rest(struct pace *pace, enum specpar_scheme scheme, uint64_t loss_ns,
-                       uint64_t now) {
+                       bool conflicted, uint64_t now) {
   struct account *account = &pace->accounts[scheme];
+  if (conflicted) /* That is no accident of timing. */
+    account->losses = MAX(account->losses, MOST_LOSSES / 2);
   account->rests_until = now + (loss_ns << 2 * account->losses);
   account->losses = MIN(account->losses + 1, MOST_LOSSES);
   account->balance_ns = 0;
+  /* The loop may have grown heavier, so the next try is judged by a new sample. */
+  if (!conflicted) {
+    pace->sample_due = MIN(pace->sample_due, account->rests_until);
+    pace->doubted = true;
+  }
 }
 
-bool specpar_pace_book(struct pace *pace, enum specpar_scheme scheme, uint64_t work,
-                       uint64_t elapsed_ns, uint64_t now) {
+uint64_t specpar_pace_book(struct pace *pace, enum specpar_scheme scheme, uint64_t work,
+                           uint64_t elapsed_ns) {
   struct account *account = &pace->accounts[scheme];
-  account->balance_ns += (int64_t)specpar_pace_time(pace, work) - (int64_t)elapsed_ns;
+  const int64_t gain = (int64_t)specpar_pace_time(pace, work) - (int64_t)elapsed_ns;
+  account->balance_ns += gain;
   if (account->balance_ns >= SAVINGS_CAP_NS) {
     account->balance_ns = SAVINGS_CAP_NS;
     account->losses = 0;
   }
-  if (account->balance_ns >= -OVERDRAFT_NS)
-    return false;
-  specpar_pace_rest(pace, scheme, (uint64_t)-account->balance_ns, now);
-  /* The loop may have grown heavier, so the next try is judged by a new sample. */
-  pace->sample_due = MIN(pace->sample_due, account->rests_until);
-  return true;
+  return gain < 0 && account->balance_ns < -OVERDRAFT_NS ? (uint64_t)-account->balance_ns : 0;
 }

@@ -21,6 +21,7 @@ struct pace {
   uint64_t rate; /* sequential nanoseconds per 2^20 units of work */
   uint64_t sample_ns, sample_work;
   uint64_t sample_due, sample_gap_ns;
+  bool warm, doubted;
   struct account accounts[SPECPAR_SCHEME_COUNT];
 };
 
@@ -29,16 +30,17 @@ unsigned specpar_size_class(uint64_t work);
 uint64_t specpar_pace_time(const struct pace *pace, uint64_t work);
 uint64_t specpar_pace_work(const struct pace *pace, uint64_t ns);
 
-/* How much work to time sequentially now, or 0. A sample is at least `unit` long. */
-uint64_t specpar_pace_sample_wanted(const struct pace *pace, uint64_t unit, uint64_t now);
+/* How much work to time sequentially now, or 0. A sample is at least `least` long. */
+uint64_t specpar_pace_sample_wanted(const struct pace *pace, uint64_t least, uint64_t now);
 void specpar_pace_sampled(struct pace *pace, uint64_t work, uint64_t ns, uint64_t now);
 /* Notes evidence, from a parallel run, that this much work takes at least this long. */
 void specpar_pace_at_least(struct pace *pace, uint64_t work, uint64_t ns);
 
-/* Books `elapsed_ns` of parallel running that got `work` done. True if the scheme must rest. */
-bool specpar_pace_book(struct pace *pace, enum specpar_scheme scheme, uint64_t work,
-                       uint64_t elapsed_ns, uint64_t now);
+/* Books `elapsed_ns` of parallel running that got `work` done. Returns the scheme's debt if it
+ * has just grown past what chance explains, else 0. */
+uint64_t specpar_pace_book(struct pace *pace, enum specpar_scheme scheme, uint64_t work,
+                           uint64_t elapsed_ns);
 void specpar_pace_rest(struct pace *pace, enum specpar_scheme scheme, uint64_t loss_ns,
-                       uint64_t now);
+                       bool conflicted, uint64_t now);
 
 #endif

@@ -22,6 +22,11 @@ static unsigned most_chunks_per_thread(const struct run *run, const struct schem
   return scheme->chunks_per_thread[!!(run->site->flags & SPECPAR_SITE_UNEVEN)];
 }
 
+static bool has_little_work(const struct run *run) {
+  return run->site->flags & SPECPAR_SITE_ESTIMATED &&
+         scale(run->call->trips, run->call->unit, 1) < SHORTEST_CHUNK_WORK / 8;
+}
+
 struct shape specpar_shape_next(const struct run *run, const struct scheme *scheme,
                                 struct account *account) {
   const struct specpar_call *call = run->call;
@@ -33,14 +38,17 @@ struct shape specpar_shape_next(const struct run *run, const struct scheme *sche
   }
   /* Equal windows leave no stump at the end. */
   uint64_t windows = (remaining - 1) / account->window + 1;
-  struct shape shape = {.iterations = MAX((remaining - 1) / windows + 1, 2)};
+  struct shape shape = {
+      .iterations =
+          windows == 1 ? remaining : MAX(whole_vectors(run, (remaining - 1) / windows + 1), 2)};
   shape.expected_ns = specpar_pace_time(call->pace, scale(shape.iterations, call->unit, 1));
   /* A kept verdict fits only the same cut, so that must not follow the timing. */
   uint64_t shortest =
       scheme->repeats_windows ? MAX(SHORTEST_CHUNK_WORK / call->unit, 1) : shortest_chunk(call);
   uint64_t per_thread = power_of_two_below(shape.iterations / threads / shortest);
   shape.chunks = threads * MIN(per_thread, most_chunks_per_thread(run, scheme));
-  shape.chunks = MIN(shape.chunks, shape.iterations);
+  /* Only a forced scheme comes here with so little work. Waking the whole team would dwarf it. */
+  shape.chunks = MIN(shape.chunks, has_little_work(run) ? 2 : shape.iterations);
   return shape;
 }
 

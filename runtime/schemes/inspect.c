@@ -19,7 +19,8 @@ static struct finding inspect(struct window *window) {
   size_t failed =
       specpar_window_execute(window, window->run->site->inspector, window->count, HAZARDS);
   /* A chunk that leaves may still run up to that point, so it has to pass the check too. */
-  size_t checked = failed + (window->setback == SPECPAR_LEFT), sound = specpar_check(window, checked);
+  size_t checked = failed + (window->setback == SPECPAR_LEFT),
+         sound = specpar_check(window, checked);
   if (sound < checked)
     specpar_window_cut(window, sound, SPECPAR_DOOMED);
   struct finding finding = {window->kept, window->setback, 0};
@@ -59,4 +60,4 @@ const struct scheme specpar_inspect = {.admit = admit,
                                        .keeps_logs = true,
                                        .repeats_windows = true,
                                        .chunks_per_thread = {2, 4},
-                                       .window_ns = 32 * MILLISECOND};
+                                       .window_ns = 8 * MILLISECOND};

@@ -9,11 +9,11 @@ struct scheme {
   bool (*admit)(struct run *run);
   /* Runs the chunks, and leaves memory as after the first `window->kept` of them. */
   void (*run)(struct window *window);
-  bool undoes;                  /* so a real fault finds memory as in the sequential program */
-  bool keeps_logs;              /* whose size limits a window */
-  bool repeats_windows;         /* its windows should be the same from call to call */
+  bool undoes;                   /* so a real fault finds memory as in the sequential program */
+  bool keeps_logs;               /* whose size limits a window */
+  bool repeats_windows;          /* its windows should be the same from call to call */
   unsigned chunks_per_thread[2]; /* at most: for even iterations, and for uneven ones */
-  uint64_t window_ns;           /* the sequential time of a first window */
+  uint64_t window_ns;            /* the sequential time of a first window */
 };
 
 extern const struct scheme specpar_direct, specpar_inspect, specpar_trace;

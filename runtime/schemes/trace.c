@@ -75,4 +75,4 @@ const struct scheme specpar_trace = {.admit = admit,
                                      .undoes = true,
                                      .keeps_logs = true,
                                      .chunks_per_thread = {1, 4},
-                                     .window_ns = 4 * MILLISECOND};
+                                     .window_ns = 2 * MILLISECOND};

@@ -118,7 +118,8 @@ static bool make_room(struct verdict **link, size_t size) {
   size_t needed = bytes_kept - own + size;
   if (needed > budget)
     return false;
-  for (unsigned kept = 1; *link && kept < MOST_VERDICTS && needed + (*link)->size <= budget; kept++) {
+  for (unsigned kept = 1; *link && kept < MOST_VERDICTS && needed + (*link)->size <= budget;
+       kept++) {
     needed += (*link)->size;
     link = &(*link)->next;
   }
@@ -136,9 +137,9 @@ void specpar_verdict_keep(struct window *window, struct finding finding) {
   struct verdict *verdict = make_room(head, size) ? malloc(size) : NULL;
   if (!verdict)
     return;
-  *verdict = (struct verdict){*head, finding, window->chunks[0].first,
-                              window->chunks[count - 1].last, count, size,
-                              .offsets = (size_t *)(verdict + 1)};
+  *verdict = (struct verdict){
+      *head, finding, window->chunks[0].first,           window->chunks[count - 1].last,
+      count, size,    .offsets = (size_t *)(verdict + 1)};
   verdict->key = (char *)(verdict->offsets + count + 1);
   verdict->snapshots = verdict->key + key_size;
   verdict->offsets[0] = 0;

@@ -80,9 +80,9 @@ static void add_runtime(const char ***options, const struct request *request,
                        "only available as a shared library; remove -static");
   add_linker_option(options, format("-L%s", directory));
   add_linker_option(options, format("-rpath=%s", directory));
-  /* A program without a parallel loop loads neither the runtime nor libomp. */
+  /* Also a program without a parallel loop must write its statistics. */
   add_linker_option(options, "--push-state");
-  add_linker_option(options, "--as-needed");
+  add_linker_option(options, "--no-as-needed");
   add_linker_option(options, "-Bdynamic");
   add_linker_option(options, "-lspecpar");
   add_linker_option(options, "--pop-state");

@@ -102,9 +102,9 @@ typedef enum specpar_status specpar_body(const char *context, char *state,
 
 enum specpar_pair_flags {
   SPECPAR_PAIR_STEADY = 1, /* the read was moved ahead of the loop, so no iteration may write it */
-  SPECPAR_PAIR_LOOSE = 2,  /* the footprints are too wide to be sure, and the inspector knows more */
-  SPECPAR_PAIR_APART = 4,  /* `body_apart` needs them not to meet even within an iteration */
-  SPECPAR_PAIR_AHEAD = 8,  /* `advance` reads it, so no iteration may write it */
+  SPECPAR_PAIR_LOOSE = 2, /* the footprints are too wide to be sure, and the inspector knows more */
+  SPECPAR_PAIR_APART = 4, /* `body_apart` needs them not to meet even within an iteration */
+  SPECPAR_PAIR_AHEAD = 8, /* `advance` reads it, so no iteration may write it */
   SPECPAR_PAIR_TRACED = 16, /* the traced body records both, so it can run even if they meet */
 };
 
@@ -118,13 +118,14 @@ struct specpar_slot {
 };
 
 enum specpar_site_flags {
-  SPECPAR_SITE_FORCED = 1,     /* no profitability test and no back-off */
-  SPECPAR_SITE_UNEVEN = 2,     /* iterations differ in length */
-  SPECPAR_SITE_RISKY = 4,      /* `prepare` loads what the loop might not have */
-  SPECPAR_SITE_COUNTED = 8,    /* `work` includes the trip count */
-  SPECPAR_SITE_ESTIMATED = 16, /* `unit` rests on no guessed trip count */
-  SPECPAR_SITE_ERRNO = 32,     /* calls functions that may set errno */
-  SPECPAR_SITE_DIVIDES = 64,   /* may raise SIGFPE */
+  SPECPAR_SITE_FORCED = 1,        /* no profitability test and no back-off */
+  SPECPAR_SITE_UNEVEN = 2,        /* iterations differ in length */
+  SPECPAR_SITE_RISKY = 4,         /* `prepare` loads what the loop might not have */
+  SPECPAR_SITE_COUNTED = 8,       /* `work` includes the trip count */
+  SPECPAR_SITE_ESTIMATED = 16,    /* `unit` rests on no guessed trip count */
+  SPECPAR_SITE_ERRNO = 32,        /* calls functions that may set errno */
+  SPECPAR_SITE_DIVIDES = 64,      /* may raise SIGFPE */
+  SPECPAR_SITE_VECTOR = 256,      /* the original loop may be vectorised */
   SPECPAR_SITE_RISKY_AHEAD = 128, /* `advance` loads what the loop might not have */
 };
 
