@@ -6,7 +6,8 @@ target_include_directories(SpecPar PRIVATE .)
 target_include_directories(SpecPar SYSTEM PRIVATE ${SPECPAR_LLVM_INCLUDEDIR})
 target_compile_options(SpecPar PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -g1>)
 
-add_dependencies(SpecPar specpar_hooks)
-set_source_files_properties(transform/hooks.c PROPERTIES
+add_dependencies(SpecPar specpar_hooks specpar_library)
+set_source_files_properties(support/hooks.c PROPERTIES
   COMPILE_OPTIONS -Wno-c23-extensions
-  COMPILE_DEFINITIONS SPECPAR_HOOKS_BITCODE="$<TARGET_OBJECTS:specpar_hooks>")
+  COMPILE_DEFINITIONS "SPECPAR_HOOKS_BITCODE=\"$<TARGET_OBJECTS:specpar_hooks>\";\
+SPECPAR_LIBRARY_BITCODE=\"$<TARGET_OBJECTS:specpar_library>\"")

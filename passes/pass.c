@@ -4,7 +4,7 @@
  * to the link. Such a function is also kept from the rest of that compile, so that it reaches the
  * link neither vectorised nor unrolled. */
 #include "select.h"
-#include "transform/hooks.h"
+#include "support/hooks.h"
 
 static const char STATE[] = "spec-par", DONE[] = "done", HELD[] = "spec-par-held";
 

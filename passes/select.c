@@ -2,7 +2,7 @@
  * it are sure to keep the team busy, because it runs whenever they fall back to their own code. */
 #include "select.h"
 
-#include "transform/hooks.h"
+#include "support/hooks.h"
 
 #include <stdio.h>
 
@@ -101,7 +101,7 @@ static unsigned consider(struct selection *self, const struct host *host, unsign
   } else {
     report_refusal(self, host->loop, &plan.refusal);
   }
-  plan_discard(&plan);
+  kernel_discard(&plan.kernel);
   arena_leave(&scratch);
   if (site.site) {
     site.depth = depth;

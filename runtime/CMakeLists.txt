@@ -18,5 +18,9 @@ endforeach()
 target_link_options(specpar_shared PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
 
 # The hooks become bitcode, which the plugin embeds.
-add_library(specpar_hooks OBJECT hooks/hooks.c)
-target_compile_options(specpar_hooks PRIVATE -emit-llvm -O2 -g0 -fno-strict-aliasing)
+foreach(name hooks library)
+  add_library(specpar_${name} OBJECT hooks/${name}.c)
+  target_compile_options(specpar_${name} PRIVATE -emit-llvm -O2 -g0 -fno-strict-aliasing)
+endforeach()
+# Its loops must stay plain loops, for the plugin to analyse.
+target_compile_options(specpar_library PRIVATE -fno-builtin -fno-vectorize -fno-unroll-loops)

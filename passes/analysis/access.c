@@ -55,33 +55,13 @@ static void add_access(struct memory *memory, Value instruction, int position, b
   if (LLVMIsAMemIntrinsic(instruction) && (!access->size || access->size > INT32_MAX))
     access->length = operand(instruction, 2);
   access->is_steady = opcode(instruction) == LLVMLoad && LLVMGetVolatile(instruction);
+  access->in_helper = is_helper(function_of(instruction));
   arrput(memory->accesses, access);
-  if (LLVMIsAAllocaInst(roots[0]))
+  if (is_local(roots[0]))
     return;
   access->object = object_for(memory, roots, instruction);
   access->object->is_written |= writes;
   arrput(access->object->accesses, access);
-}
-
-/* The first use by which the local's address could reach an access that is not plainly its own. */
-static Value find_escape(Value local, Value address, Map *seen) {
-  EACH_USER(user, address) {
-    if (!set_add(seen, user) || opcode(user) == LLVMICmp || is_hint(user))
-      continue;
-    if (opcode(user) == LLVMStore && is_pointer(operand(user, 0))) {
-      Value *stored = roots_of(operand(user, 0));
-      EACH(root, stored)
-        if (*root == local)
-          return user;
-    }
-    if (read_operand(user) >= 0 || written_operand(user) >= 0)
-      continue;
-    Value escape =
-        is_pointer(user) && local_of(user) == local ? find_escape(local, user, seen) : user;
-    if (escape)
-      return escape;
-  }
-  return NULL;
 }
 
 static bool may_alias(const struct kernel *kernel, const struct object *first,
@@ -96,24 +76,7 @@ static bool may_alias(const struct kernel *kernel, const struct object *first,
   return false;
 }
 
-bool find_accesses(const struct flow *flow, struct memory *memory, struct refusal *refusal) {
-  const struct kernel *kernel = flow->kernel;
-  EACH_INSTRUCTION(instruction, kernel->entry) {
-    Map seen = NULL;
-    Value escape =
-        LLVMIsAAllocaInst(instruction) ? find_escape(instruction, instruction, &seen) : NULL;
-    if (escape)
-      return reject(refusal, REASON_LOCAL_ESCAPES, escape);
-    add_access(memory, instruction, read_operand(instruction), false);
-  }
-  EACH(block, flow->blocks) {
-    EACH_INSTRUCTION(instruction, *block) {
-      add_access(memory, instruction, read_operand(instruction), false);
-      add_access(memory, instruction, written_operand(instruction), true);
-    }
-    if (arrlen(memory->objects) > MOST_OBJECTS)
-      return reject(refusal, REASON_TOO_LARGE, NULL);
-  }
+static void find_aliases(const struct kernel *kernel, struct memory *memory) {
   EACH(first, memory->objects) {
     for (struct object **second = memory->objects; second <= first; second++) {
       if (!may_alias(kernel, *first, *second))
@@ -123,5 +86,25 @@ bool find_accesses(const struct flow *flow, struct memory *memory, struct refusa
         arrput((*second)->aliases, *first);
     }
   }
+}
+
+static bool add_block(struct memory *memory, Block block, struct refusal *refusal) {
+  EACH_INSTRUCTION(instruction, block) {
+    Value escape = is_local(instruction) ? find_escape(instruction) : NULL;
+    if (escape)
+      return reject(refusal, REASON_LOCAL_ESCAPES, escape);
+    add_access(memory, instruction, read_operand(instruction), false);
+    add_access(memory, instruction, written_operand(instruction), true);
+  }
+  return arrlen(memory->objects) <= MOST_OBJECTS || reject(refusal, REASON_TOO_LARGE, NULL);
+}
+
+bool find_accesses(const struct flow *flow, struct memory *memory, struct refusal *refusal) {
+  if (!add_block(memory, flow->kernel->entry, refusal))
+    return false;
+  EACH(block, flow->all_blocks)
+    if (!add_block(memory, *block, refusal))
+      return false;
+  find_aliases(flow->kernel, memory);
   return true;
 }

@@ -10,6 +10,7 @@ struct object {
   struct access **accesses;
   struct object **aliases; /* those that may share bytes with it where one of the two is written */
   bool is_written;
+  bool is_private; /* one of its roots is a work array; from the plan */
 };
 
 /* What an instrumented body does about an access. */
@@ -18,7 +19,8 @@ enum treatment {
   TREAT_RECORD, /* exactly, in place */
   TREAT_WATCH,  /* a read, by its lowest and highest address */
   TREAT_BUFFER,
-  TREAT_SLICE, /* a read that the inspector performs */
+  TREAT_EXCLUDE, /* deferred, and watched so that nothing else touches the same bytes */
+  TREAT_SLICE,   /* a read that the inspector performs */
 };
 
 struct access {
@@ -27,11 +29,13 @@ struct access {
   Value length;      /* if it is not the constant `size` */
   uint64_t size;
   bool writes;
-  bool is_steady;        /* a load that was hoisted */
+  bool is_steady; /* a load that was hoisted */
+  bool in_helper;
   struct object *object; /* null for a local */
 
   /* From the plan. */
-  bool has_footprint;
+  bool is_deferred, has_footprint;
+  uint8_t place; /* an enum specpar_place */
   bool needs_inspection, needs_trace;
   enum treatment inspected, traced;
 };
@@ -43,6 +47,10 @@ struct memory {
 
 static inline Value pointer_of(const struct access *access) {
   return operand(access->instruction, access->position);
+}
+
+static inline bool is_private_access(const struct access *access) {
+  return access->object && access->object->is_private && !access->is_steady && !access->is_deferred;
 }
 
 bool find_accesses(const struct flow *flow, struct memory *memory, struct refusal *refusal);

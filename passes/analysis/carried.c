@@ -3,6 +3,7 @@
 
 #include "analysis/cost.h"
 #include "analysis/pointer.h"
+#include "kernel/effects.h"
 
 /* A slice that must run through every iteration is serial, so it may be only this share. */
 enum { LEAST_WORK_PER_SLICE = 5 };
@@ -46,7 +47,7 @@ static bool is_swapped(const struct kernel *kernel, size_t index) {
   return is_pointer(next) && opcode(next) == LLVMPHI && block_of(next) == kernel->header;
 }
 
-static bool reject_carried(const struct flow *flow, size_t index, struct refusal *refusal) {
+bool reject_carried(const struct flow *flow, size_t index, struct refusal *refusal) {
   Value next = next_value(flow->kernel, index);
   Map seen = NULL;
   while (opcode(next) == LLVMPHI && set_add(&seen, next)) {
@@ -64,7 +65,8 @@ static bool can_run_ahead(const struct flow *flow, Map slice, bool *may_fault) {
     EACH_INSTRUCTION(instruction, *block) {
       if (!map_get(slice, instruction))
         continue;
-      if (written_operand(instruction) >= 0 ||
+      if (written_operand(instruction) >= 0 || is_helper(callee_of(instruction)) ||
+          needs_speculation(instruction) ||
           (opcode(instruction) == LLVMLoad && local_of(operand(instruction, 0))))
         return false;
       loops |= sp_loop_of(*block) != flow->kernel->loop;
@@ -75,32 +77,34 @@ static bool can_run_ahead(const struct flow *flow, Map slice, bool *may_fault) {
   return !(loops && uncertain);
 }
 
-static bool admit_recurrences(const struct flow *flow, struct carried_values *values,
-                              struct refusal *refusal) {
-  const struct kernel *kernel = flow->kernel;
+bool can_compute_ahead(const struct flow *flow, const struct carried_values *values, size_t index) {
+  Map slice = NULL, memories = NULL;
+  bool may_fault = false;
+  slice_value(flow, &slice, flow->kernel->phis[index]);
+  return can_run_ahead(flow, slice, &may_fault) &&
+         (memory_of(flow, values, index, &memories) ||
+          (!is_swapped(flow->kernel, index) &&
+           LEAST_WORK_PER_SLICE * iteration_cost(flow, &slice) <= iteration_cost(flow, NULL)));
+}
+
+void slice_recurrences(const struct flow *flow, struct carried_values *values) {
   Map memories = NULL;
   bool forgets = true;
-  for (size_t c = 0; c < kernel->carried_count; c++) {
+  for (size_t c = 0; c < flow->kernel->carried_count; c++) {
     if (values->all[c].kind != CARRIED_RECURRENCE)
       continue;
     values->has_recurrence = true;
-    slice_value(flow, &values->ahead, kernel->phis[c]);
+    slice_value(flow, &values->ahead, flow->kernel->phis[c]);
     uint64_t memory = memory_of(flow, values, c, &memories);
     values->memory = MAX(values->memory, memory);
     forgets = forgets && memory;
-    if (!can_run_ahead(flow, values->ahead, &values->ahead_may_fault) ||
-        (!memory && is_swapped(kernel, c)) ||
-        (!forgets &&
-         LEAST_WORK_PER_SLICE * iteration_cost(flow, &values->ahead) > iteration_cost(flow, NULL)))
-      return reject_carried(flow, c, refusal);
   }
+  can_run_ahead(flow, values->ahead, &values->ahead_may_fault);
   if (!forgets)
     values->memory = 0;
-  return true;
 }
 
-bool classify_carried(const struct flow *flow, struct carried_values *values,
-                      struct refusal *refusal) {
+void classify_carried(const struct flow *flow, struct carried_values *values) {
   const struct kernel *kernel = flow->kernel;
   for (size_t c = 0; c < kernel->carried_count; c++) {
     struct carried carried = {.phi = kernel->phis[c]};
@@ -110,5 +114,4 @@ bool classify_carried(const struct flow *flow, struct carried_values *values,
                                                           : CARRIED_RECURRENCE;
     arrput(values->all, carried);
   }
-  return admit_recurrences(flow, values, refusal);
 }

@@ -8,6 +8,7 @@ enum carried_kind {
   CARRIED_UNREAD,     /* only the last iteration's value matters */
   CARRIED_INDUCTION,  /* computed from the iteration number */
   CARRIED_REDUCTION,  /* each chunk starts from an identity, and the results are combined */
+  CARRIED_DEFERRED,   /* only deferred work uses it */
   CARRIED_RECURRENCE, /* a cheap slice of the loop runs ahead to each chunk's start */
 };
 
@@ -32,8 +33,11 @@ struct carried_values {
   bool has_recurrence, ahead_may_fault;
 };
 
-bool classify_carried(const struct flow *flow, struct carried_values *values,
-                      struct refusal *refusal);
+/* Calls a recurrence whatever is not simpler. The plan then looks at each of those. */
+void classify_carried(const struct flow *flow, struct carried_values *values);
+bool can_compute_ahead(const struct flow *flow, const struct carried_values *values, size_t index);
+bool reject_carried(const struct flow *flow, size_t index, struct refusal *refusal);
+void slice_recurrences(const struct flow *flow, struct carried_values *values);
 bool match_reduction(const struct kernel *kernel, size_t index, struct carried *carried);
 Value reduction_identity(struct operation operation, Type type);
 

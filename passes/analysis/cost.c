@@ -6,8 +6,10 @@
 enum { DIVISION_COST = 12, MATH_COST = 40, CALL_COST = 200, COST_LIMIT = 1 << 30 };
 
 uint64_t instruction_cost(Value instruction) {
-  if (is_hint(instruction) || calls(instruction, "specpar.") || LLVMIsACastInst(instruction) ||
-      opcode(instruction) == LLVMPHI || opcode(instruction) == LLVMGetElementPtr)
+  if (is_hint(instruction) ||
+      (calls(instruction, "specpar.") && !is_helper(callee_of(instruction))) ||
+      LLVMIsACastInst(instruction) || opcode(instruction) == LLVMPHI ||
+      opcode(instruction) == LLVMGetElementPtr)
     return 0;
   if (is_division(instruction) || opcode(instruction) == LLVMFDiv ||
       calls(instruction, "llvm.sqrt"))
@@ -29,13 +31,15 @@ Scev useful_bound(sp_loop *loop) {
              : NULL;
 }
 
-static uint64_t weight(const struct flow *flow, Block block) {
-  uint64_t product = 1;
-  for (sp_loop *loop = sp_loop_of(block); loop != flow->kernel->loop; loop = sp_loop_parent(loop)) {
+uint64_t block_weight(const struct flow *flow, Block block) {
+  Value function = LLVMGetBasicBlockParent(block);
+  uint64_t product = is_helper(function) ? GUESSED_TRIPS : 1;
+  for (sp_loop *loop = sp_loop_of(block); loop && loop != flow->kernel->loop;
+       loop = sp_loop_parent(loop)) {
     Scev count = useful_bound(loop);
     int64_t low = 0, high = 0;
     bool known = count && sp_scev_kind(count) == SCEV_CONSTANT &&
-                 sp_scev_signed_range(flow->kernel->function, count, &low, &high) && low >= 0;
+                 sp_scev_signed_range(function, count, &low, &high) && low >= 0;
     product =
         MIN(product * (known ? (uint64_t)MIN(low, COST_LIMIT) + 1 : GUESSED_TRIPS), COST_LIMIT);
   }
@@ -44,12 +48,12 @@ static uint64_t weight(const struct flow *flow, Block block) {
 
 uint64_t iteration_cost(const struct flow *flow, const Map *part) {
   uint64_t total = 0;
-  EACH(block, flow->blocks) {
+  EACH(block, flow->all_blocks) {
     uint64_t cost = 0;
     EACH_INSTRUCTION(instruction, *block)
       if (!part || map_get(*part, instruction))
         cost += instruction_cost(instruction);
-    total += cost * weight(flow, *block);
+    total += cost * block_weight(flow, *block);
   }
   return total;
 }
@@ -60,5 +64,5 @@ bool is_uneven(const struct flow *flow, Map varying) {
     if (loop != flow->kernel->loop && sp_loop_header(loop) == *block && map_get(varying, *block))
       return true;
   }
-  return false;
+  return flow->kernel->helpers;
 }

@@ -9,6 +9,8 @@ enum { GUESSED_TRIPS = 32 }; /* for an inner loop whose count is not known */
 /* The most back edges that the loop takes, unless that is only the range of its counter's type. */
 Scev useful_bound(sp_loop *loop);
 uint64_t instruction_cost(Value instruction);
+/* How often the block runs in an iteration, if every branch leads to it. */
+uint64_t block_weight(const struct flow *flow, Block block);
 /* One iteration of the kernel, counting only the instructions in `part` if that is not null. */
 uint64_t iteration_cost(const struct flow *flow, const Map *part);
 /* Whether some iterations run their inner loops for longer than others. */

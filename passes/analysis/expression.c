@@ -64,7 +64,7 @@ static Node signed_value(struct expressions *e, Value value) {
 
 /* The last value of an inner loop's counter. It may come out negative where the loop is skipped,
  * as long as it is right where the loop runs. No loop runs for 2^63 iterations. */
-static Node last_iteration(struct expressions *e, sp_loop *loop) {
+Node last_iteration(struct expressions *e, sp_loop *loop) {
   Scev count = useful_bound(loop);
   if (!count)
     return 0;
@@ -76,12 +76,15 @@ static Node last_iteration(struct expressions *e, sp_loop *loop) {
   return read_as(e, count, is_signed || sp_scev_is_non_negative_on_entry(count, loop));
 }
 
+uint32_t loop_number(struct expressions *e, const void *loop) {
+  if (!map_get(e->loop_numbers, loop))
+    map_put(&e->loop_numbers, loop, (void *)(uintptr_t)(hmlen(e->loop_numbers) + 1));
+  return (uintptr_t)map_get(e->loop_numbers, loop);
+}
+
 static Node inner_node(struct expressions *e, const void *loop, Node start, Node stride, Node last,
                        enum precision precision) {
-  if (!map_get(e->loop_numbers, loop))
-    map_put(&e->loop_numbers, loop, (void *)(uintptr_t)arrlen(e->nodes));
-  struct specpar_node node = {SPECPAR_OP_INNER, start, stride, last,
-                              (intptr_t)map_get(e->loop_numbers, loop)};
+  struct specpar_node node = {SPECPAR_OP_INNER, start, stride, last, loop_number(e, loop)};
   return start && stride && last ? add_node(e, node, precision) : 0;
 }
 

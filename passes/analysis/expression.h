@@ -28,6 +28,8 @@ void expressions_begin(struct expressions *expressions, const struct kernel *ker
 Node translate(struct expressions *expressions, Scev scev);
 Node constant_node(struct expressions *expressions, int64_t value);
 Node binary_node(struct expressions *expressions, enum specpar_op op, Node a, Node b);
+Node last_iteration(struct expressions *expressions, sp_loop *loop);
+uint32_t loop_number(struct expressions *expressions, const void *loop);
 /* `start` and the `length` - 1 numbers after it. */
 Node run_node(struct expressions *expressions, Node start, Scev length);
 

@@ -2,6 +2,7 @@
 #include "analysis/flow.h"
 
 #include "analysis/pointer.h"
+#include "kernel/effects.h"
 
 /* The successors within the iteration. */
 static Block *onward(const struct flow *flow, Block block) {
@@ -59,12 +60,29 @@ static void append(Map *lists, const void *key, void *item) {
   map_put(lists, key, list);
 }
 
+static Value *locals_written_by(Value instruction) {
+  Value *locals = NULL;
+  const bool any = is_helper(callee_of(instruction)) || calls(instruction, "__specpar_sort");
+  EACH_OPERAND(index, instruction)
+    if ((any || (int)index == written_operand(instruction)) &&
+        is_pointer(operand(instruction, index)) && local_of(operand(instruction, index)))
+      arrput(locals, local_of(operand(instruction, index)));
+  return locals;
+}
+
 void flow_analyse(struct flow *flow, const struct kernel *kernel) {
   *flow = (struct flow){.kernel = kernel};
   Block *order = reverse_post_order(kernel->function);
   EACH(block, order)
     if (sp_loop_contains(kernel->loop, *block))
       arrput(flow->blocks, *block);
+  EACH(block, flow->blocks)
+    arrput(flow->all_blocks, *block);
+  EACH(helper, kernel->helpers) {
+    order = reverse_post_order(*helper);
+    EACH(block, order)
+      arrput(flow->all_blocks, *block);
+  }
   find_joins(flow);
   EACH(block, flow->blocks) {
     Block *targets = onward(flow, *block), join = map_get(flow->joins, *block);
@@ -72,10 +90,9 @@ void flow_analyse(struct flow *flow, const struct kernel *kernel) {
       for (Block at = *target; at != join; at = map_get(flow->joins, at))
         append(&flow->controllers, at, *block);
     EACH_INSTRUCTION(instruction, *block) {
-      int written = written_operand(instruction);
-      Value local = written < 0 ? NULL : local_of(operand(instruction, written));
-      if (local)
-        append(&flow->local_writers, local, instruction);
+      Value *locals = locals_written_by(instruction);
+      EACH(local, locals)
+        append(&flow->local_writers, *local, instruction);
     }
   }
 }
@@ -153,6 +170,13 @@ void slice_block(const struct flow *flow, Map *into, Block block) {
   slice(flow, into, LLVMBasicBlockAsValue(block));
 }
 
+void slice_exits(const struct flow *flow, Map *into) {
+  EACH(block, flow->blocks)
+    EACH_SUCCESSOR(index, *block)
+      if (is_leave(successor(*block, index)))
+        slice(flow, into, terminator(*block));
+}
+
 static bool is_in(void *item, void *set) { return map_get(*(Map *)set, item); }
 
 static bool spread_through(const struct flow *flow, Map *affected, Block block) {
@@ -164,10 +188,11 @@ static bool spread_through(const struct flow *flow, Map *affected, Block block) 
   EACH_INSTRUCTION(instruction, block) {
     if (!map_get(*affected, instruction) && any_source(flow, instruction, is_in, (void *)affected))
       changed |= set_add(affected, instruction);
-    int written = written_operand(instruction);
-    if (written >= 0 && (map_get(*affected, instruction) || map_get(*affected, block)) &&
-        local_of(operand(instruction, written)))
-      changed |= set_add(affected, local_of(operand(instruction, written)));
+    Value *locals = map_get(*affected, instruction) || map_get(*affected, block)
+                        ? locals_written_by(instruction)
+                        : NULL;
+    EACH(local, locals)
+      changed |= set_add(affected, *local);
   }
   return changed;
 }

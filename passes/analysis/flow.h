@@ -8,6 +8,7 @@
 struct flow {
   const struct kernel *kernel;
   Block *blocks;     /* of the loop, in reverse post-order */
+  Block *all_blocks; /* and then those of the helpers, of which nothing else here speaks */
   Map joins;         /* each block's immediate post-dominator */
   Map controllers;   /* the blocks whose branches decide directly whether it runs */
   Map local_writers; /* the instructions that write each local */
@@ -24,6 +25,9 @@ bool is_unconditional(const struct flow *flow, Block block);
  * value, or to know when the block runs. */
 void slice_value(const struct flow *flow, Map *slice, Value value);
 void slice_block(const struct flow *flow, Map *slice, Block block);
+
+/* Or to know which iteration leaves. */
+void slice_exits(const struct flow *flow, Map *slice);
 
 /* Adds to `affected` every instruction whose result may depend on those in it, and every block of
  * which it depends on them whether it runs. A local is affected if its contents are. */

@@ -1,22 +1,48 @@
 /* Traces pointers back to their roots, and asks the host what it knows about those. */
 #include "analysis/pointer.h"
 
-static bool is_indexing(Value value) {
+#include "kernel/effects.h"
+
+bool is_indexing(Value value) {
   return opcode(value) == LLVMGetElementPtr || opcode(value) == LLVMFreeze ||
          (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr);
+}
+
+static unsigned parameter_number(Value parameter) {
+  unsigned number = 0;
+  while (LLVMGetParam(LLVMGetParamParent(parameter), number) != parameter)
+    number++;
+  return number;
+}
+
+/* The pointers that this one is a choice between, if it is. */
+static Value *sources_of(Value pointer) {
+  Value *sources = NULL;
+  if (opcode(pointer) == LLVMPHI || opcode(pointer) == LLVMSelect) {
+    for (int index = opcode(pointer) == LLVMSelect; index < LLVMGetNumOperands(pointer); index++)
+      arrput(sources, operand(pointer, index));
+  } else if (LLVMIsAArgument(pointer) && is_helper(LLVMGetParamParent(pointer))) {
+    EACH_USER(call, LLVMGetParamParent(pointer))
+      arrput(sources, operand(call, parameter_number(pointer)));
+  } else if (is_helper(callee_of(pointer))) {
+    EACH_BLOCK(block, callee_of(pointer))
+      if (opcode(terminator(block)) == LLVMRet)
+        arrput(sources, operand(terminator(block), 0));
+  }
+  return sources;
 }
 
 static void collect(Value pointer, Value **roots, Map *seen) {
   while (is_indexing(pointer))
     pointer = operand(pointer, 0);
-  bool merges = opcode(pointer) == LLVMPHI || opcode(pointer) == LLVMSelect;
-  if (((merges || *seen) && !set_add(seen, pointer)) || (*seen && LLVMIsUndef(pointer)))
+  Value *sources = sources_of(pointer);
+  if (((sources || *seen) && !set_add(seen, pointer)) ||
+      (*seen && (LLVMIsUndef(pointer) || LLVMIsAConstantPointerNull(pointer))))
     return;
-  if (!merges)
+  if (!sources)
     arrput(*roots, pointer);
-  for (int index = opcode(pointer) == LLVMSelect; merges && index < LLVMGetNumOperands(pointer);
-       index++)
-    collect(operand(pointer, index), roots, seen);
+  EACH(source, sources)
+    collect(*source, roots, seen);
 }
 
 Value *roots_of(Value pointer) {
@@ -28,9 +54,58 @@ Value *roots_of(Value pointer) {
   return roots;
 }
 
+bool is_local(Value root) {
+  return LLVMIsAAllocaInst(root) || calls(root, "__specpar_scratch") ||
+         calls(root, "__specpar_keep");
+}
+
 Value local_of(Value pointer) {
   Value *roots = roots_of(pointer);
-  return arrlen(roots) == 1 ? LLVMIsAAllocaInst(roots[0]) : NULL;
+  return arrlen(roots) == 1 && is_local(roots[0]) ? roots[0] : NULL;
+}
+
+static bool only_looks_at(Value user) {
+  return opcode(user) == LLVMICmp || is_hint(user) || is_output_call(user) ||
+         read_operand(user) >= 0 || written_operand(user) >= 0 ||
+         calls(user, "__specpar_release") || calls(user, "__specpar_unscratch") ||
+         calls(user, "__specpar_sort");
+}
+
+static bool has_only_local_roots(Value pointer) {
+  Value *roots = roots_of(pointer);
+  EACH(root, roots)
+    if (!is_local(*root))
+      return false;
+  return true;
+}
+
+static Value escape_of(Value local, Value address, Map *seen) {
+  if (!set_add(seen, address))
+    return NULL;
+  EACH_USER(user, address) {
+    Value escape = NULL, helper = callee_of(user);
+    if (is_helper(helper)) {
+      for (unsigned p = 0; !escape && p < LLVMCountParams(helper); p++)
+        if (operand(user, p) == address)
+          escape = LLVMIsAAllocaInst(local) && has_only_local_roots(LLVMGetParam(helper, p))
+                       ? escape_of(local, LLVMGetParam(helper, p), seen)
+                       : user;
+    } else if (opcode(user) == LLVMStore && operand(user, 0) == address) {
+      escape = user;
+    } else if (!only_looks_at(user)) {
+      escape = is_indexing(user) || (is_pointer(user) && local_of(user) == local)
+                   ? escape_of(local, user, seen)
+                   : user;
+    }
+    if (escape)
+      return escape;
+  }
+  return NULL;
+}
+
+Value find_escape(Value local) {
+  Map seen = NULL;
+  return escape_of(local, local, &seen);
 }
 
 bool is_fixed_root(const struct kernel *kernel, Value root) {
@@ -46,11 +121,22 @@ static Value in_host(const struct kernel *kernel, Value root) {
 bool roots_may_alias(const struct kernel *kernel, Value first, Value second) {
   if (first == second)
     return true;
-  if (LLVMIsAAllocaInst(first) || LLVMIsAAllocaInst(second))
+  if (is_local(first) || is_local(second))
+    return false;
+  /* A new block is none of those that were there before the loop. */
+  if ((calls(first, "__specpar_allocate") && is_fixed_root(kernel, second)) ||
+      (calls(second, "__specpar_allocate") && is_fixed_root(kernel, first)))
     return false;
   first = in_host(kernel, first);
   second = in_host(kernel, second);
   return !first || !second || sp_pointers_may_alias(kernel->host->function, first, second);
+}
+
+bool is_affine(sp_loop *loop, Value pointer) {
+  Scev scev = sp_scev(LLVMGetBasicBlockParent(sp_loop_header(loop)), pointer);
+  while (sp_scev_kind(scev) == SCEV_RECURRENCE)
+    scev = sp_scev_operand(scev, 0);
+  return sp_scev_is_invariant(scev, loop);
 }
 
 int read_operand(Value instruction) {

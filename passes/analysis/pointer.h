@@ -4,13 +4,23 @@
 
 #include "kernel/kernel.h"
 
-/* The values that the pointer may be an offset from: parameters, globals, locals and loads. */
+/* The values that the pointer may be an offset from: parameters, globals, locals, loads and
+ * allocations. Pointers are followed into and out of helpers. */
 Value *roots_of(Value pointer);
-/* The kernel's own stack variable that the pointer is in, or null. */
-Value local_of(Value pointer);
+bool is_indexing(Value value);
 /* Whether the root is the same in every iteration. */
 bool is_fixed_root(const struct kernel *kernel, Value root);
 bool roots_may_alias(const struct kernel *kernel, Value first, Value second);
+bool is_affine(sp_loop *loop, Value pointer);
+
+/* A local is memory that one iteration has to itself: a stack variable, or scratch space. */
+bool is_local(Value root);
+/* The only root of the pointer, if that is a local. */
+Value local_of(Value pointer);
+/* The first use by which the local's address could reach an access that is not plainly its own. */
+Value find_escape(Value local);
+/* heap.c */
+void localise_heap_blocks(Value function);
 
 /* The operand that an instruction reads or writes memory through, or -1. */
 int read_operand(Value instruction);

@@ -78,7 +78,8 @@ static int compare(int64_t a, int64_t b) { return (a > b) - (a < b); }
 
 static int64_t kind_of(const struct region *region) {
   return region->writes | region->is_steady << 1 | region->is_ahead << 2 | region->is_certain << 3 |
-         region->is_guarded << 4;
+         region->is_guarded << 4 | region->accesses[0]->is_deferred << 5 |
+         region->accesses[0]->place << 6;
 }
 
 /* `address` holds a number for the pair of base and shift while regions are being merged. */
@@ -119,14 +120,16 @@ struct region *find_regions(const struct flow *flow, struct expressions *e,
     struct access *access = *entry;
     struct region region = {.writes = access->writes, .is_steady = access->is_steady};
     arrput(region.accesses, access);
-    split_address(e, access, &region);
+    if (!access->in_helper)
+      split_address(e, access, &region);
     access->has_footprint = region.offset && e->precisions[region.offset] != VAGUE;
     if (!region.offset)
       cover_variable(e, access, &region);
     region.is_ahead = map_get(ahead, access->instruction);
     region.is_certain = region.offset && e->precisions[region.offset] == EXACT &&
                         is_unconditional(flow, block_of(access->instruction));
-    region.is_guarded = region.offset && is_guarded_by_indices(flow, block_of(access->instruction));
+    region.is_guarded =
+        access->has_footprint && is_guarded_by_indices(flow, block_of(access->instruction));
     region.address = region.offset ? translate(e, region.shift) : 0;
     arrput(regions, region);
   }

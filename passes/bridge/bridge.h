@@ -110,6 +110,8 @@ bool sp_is_interposable(LLVMValueRef global);
 bool sp_allows_reassociation(LLVMValueRef instruction);
 bool sp_call_touches_no_memory(LLVMValueRef call);
 bool sp_call_is_builtin(LLVMValueRef call);
+/* Whether the two are compiled alike; and whether one can also be inlined into the other. */
+bool sp_can_copy_into(LLVMValueRef caller, LLVMValueRef callee);
 bool sp_can_inline(LLVMValueRef caller, LLVMValueRef callee);
 
 /* edits.cpp */
@@ -128,7 +130,7 @@ LLVMMetadataRef sp_new_alias_domain(LLVMContextRef context);
 LLVMMetadataRef sp_new_alias_scope(LLVMContextRef context, LLVMMetadataRef domain);
 void sp_append_metadata(LLVMValueRef instruction, const char *kind, LLVMMetadataRef *nodes,
                         size_t count);
-/* Gives code that was copied out of `origin` a subprogram of its own. */
+/* Gives code that was copied out of `origin` a subprogram of its own. The location may be null. */
 void sp_adopt_debug_info(LLVMValueRef function, LLVMValueRef origin, LLVMMetadataRef location);
 
 #ifdef __cplusplus

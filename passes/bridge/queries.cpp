@@ -59,8 +59,12 @@ bool sp_call_touches_no_memory(LLVMValueRef Call) {
 
 bool sp_call_is_builtin(LLVMValueRef Call) { return !unwrap<CallBase>(Call)->isNoBuiltin(); }
 
-bool sp_can_inline(LLVMValueRef Caller, LLVMValueRef Callee) {
+bool sp_can_copy_into(LLVMValueRef Caller, LLVMValueRef Callee) {
   Function *Into = unwrap<Function>(Caller), *From = unwrap<Function>(Callee);
-  return isInlineViable(*From).isSuccess() && AttributeFuncs::areInlineCompatible(*Into, *From) &&
+  return AttributeFuncs::areInlineCompatible(*Into, *From) &&
          analysis<TargetIRAnalysis>(*Into).areInlineCompatible(Into, From);
+}
+
+bool sp_can_inline(LLVMValueRef Caller, LLVMValueRef Callee) {
+  return isInlineViable(*unwrap<Function>(Callee)).isSuccess() && sp_can_copy_into(Caller, Callee);
 }

@@ -1,7 +1,7 @@
 /* Turns the single iteration back into a loop, and counts its iterations. */
 #include "kernel/kernel.h"
 
-static bool is_reducible(Value function) {
+bool is_reducible(Value function) {
   Map earlier = NULL;
   Block *order = reverse_post_order(function);
   EACH(block, order) {
@@ -100,8 +100,13 @@ static void leave_at_latch(struct kernel *kernel) {
 }
 
 static bool count_trips(struct kernel *kernel) {
+  /* To SCEV the marker is a call that may not return, which would hide that the loop must end. */
+  sp_move_before(kernel->next, terminator(kernel->exit));
+  sp_forget(kernel->function);
+  kernel->loop = sp_loop_of(kernel->header);
   Value back_edges = passes_through(kernel, kernel->latch);
   Value limit = fold_counted_exits(kernel);
+  sp_move_before(kernel->next, terminator(kernel->latch));
   kernel->limited = limit;
   if (!back_edges && !limit)
     return reject(&kernel->refusal, REASON_NOT_COUNTED, NULL);
@@ -160,6 +165,7 @@ bool kernel_close(struct kernel *kernel) {
   sp_forget(kernel->function);
   remove_dead_code(kernel->function);
   kernel->loop = sp_loop_of(kernel->header);
+  kernel->leaves = kernel->helpers_leave;
   EACH_BLOCK(block, kernel->function)
     kernel->leaves |= is_leave(block);
   return true;

@@ -1,6 +1,9 @@
 /* The instructions and library functions that SpecPar knows. Anything else is an obstacle. */
 #include "kernel/effects.h"
 
+#include "specpar/abi.h"
+#include "support/hooks.h"
+
 /* Each also with the suffixes f and l. lgamma is missing because it writes `signgam`. */
 static const char MATH[] =
     " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2"
@@ -17,18 +20,65 @@ static bool is_listed(const char *list, const char *name, size_t length) {
   return false;
 }
 
-bool is_math_call(Value instruction) {
-  Value callee = callee_of(instruction);
-  if (!callee || !LLVMIsDeclaration(callee) || !sp_call_is_builtin(instruction))
+bool is_math_function(Value function) {
+  if (!function || !LLVMIsDeclaration(function) ||
+      LLVMGetReturnType(LLVMGlobalGetValueType(function)) == ir.pointer)
     return false;
-  for (unsigned a = 0; a < LLVMGetNumArgOperands(instruction); a++)
-    if (is_pointer(operand(instruction, a)))
+  for (unsigned p = 0; p < LLVMCountParams(function); p++)
+    if (is_pointer(LLVMGetParam(function, p)))
       return false;
-  const char *name = name_of(callee);
+  const char *name = name_of(function);
   size_t length = strlen(name);
-  return !is_pointer(instruction) &&
-         (is_listed(MATH, name, length) ||
-          (length && strchr("fl", name[length - 1]) && is_listed(MATH, name, length - 1)));
+  return is_listed(MATH, name, length) ||
+         (length && strchr("fl", name[length - 1]) && is_listed(MATH, name, length - 1));
+}
+
+bool is_math_call(Value instruction) {
+  return is_math_function(callee_of(instruction)) && sp_call_is_builtin(instruction);
+}
+
+const struct output_function *output_function_of(Value instruction) {
+  static const struct output_function OUTPUT[] = {
+      {"printf", 0, -1, TEXT_NONE},       {"fprintf", 1, 0, TEXT_NONE},
+      {"__printf_chk", 1, -1, TEXT_NONE}, {"__fprintf_chk", 2, 0, TEXT_NONE},
+      {"puts", -1, -1, TEXT_STRING},      {"fputs", -1, 1, TEXT_STRING},
+      {"putchar", -1, -1, TEXT_NONE},     {"putc", -1, 1, TEXT_NONE},
+      {"fputc", -1, 1, TEXT_NONE},        {"fwrite", -1, 3, TEXT_ARRAY},
+      {"fflush", -1, 0, TEXT_NONE},
+  };
+  Value callee = callee_of(instruction);
+  for (size_t o = 0; callee && LLVMIsDeclaration(callee) && o < sizeof OUTPUT / sizeof *OUTPUT; o++)
+    if (strcmp(name_of(callee), OUTPUT[o].name) == 0 && sp_call_is_builtin(instruction) &&
+        MAX(OUTPUT[o].format, OUTPUT[o].stream) < (int)LLVMGetNumArgOperands(instruction))
+      return &OUTPUT[o];
+  return NULL;
+}
+
+static const char OUTPUT_MARK[] = "spec-par-output";
+
+bool is_output_call(Value instruction) {
+  return opcode(instruction) == LLVMCall &&
+         LLVMGetCallSiteStringAttribute(instruction, LLVMAttributeFunctionIndex, OUTPUT_MARK,
+                                        strlen(OUTPUT_MARK));
+}
+
+/* As no builtin, it is not turned into another call that lacks the mark. */
+void mark_as_output(Value call) {
+  LLVMAddCallSiteAttribute(
+      call, LLVMAttributeFunctionIndex,
+      LLVMCreateStringAttribute(ir.context, OUTPUT_MARK, strlen(OUTPUT_MARK), "", 0));
+  LLVMAddCallSiteAttribute(
+      call, LLVMAttributeFunctionIndex,
+      LLVMCreateEnumAttribute(
+          ir.context, LLVMGetEnumAttributeKindForName("nobuiltin", strlen("nobuiltin")), 0));
+}
+
+bool needs_speculation(Value instruction) {
+  return is_output_call(instruction) || calls(instruction, "__specpar_");
+}
+
+bool is_helper(Value function) {
+  return function && strncmp(name_of(function), HELPER_NAME, strlen(HELPER_NAME)) == 0;
 }
 
 bool is_hint(Value instruction) {
@@ -59,7 +109,12 @@ static enum reason call_obstacle(Value call) {
     return LLVMIsAInlineAsm(LLVMGetCalledValue(call)) ? REASON_UNSUPPORTED : REASON_INDIRECT_CALL;
   if (LLVMGetIntrinsicID(callee))
     return is_harmless_intrinsic(call) ? REASON_NONE : REASON_UNSUPPORTED;
-  return calls(call, "specpar.") || is_math_call(call) ? REASON_NONE : REASON_OPAQUE_CALL;
+  /* A function that has been through the pass already calls the runtime's entry point. */
+  if (calls(call, NAME_OF(SPECPAR_ENTER)))
+    return REASON_UNSUPPORTED;
+  return calls(call, "specpar.") || is_math_call(call) || needs_speculation(call)
+             ? REASON_NONE
+             : REASON_OPAQUE_CALL;
 }
 
 static bool has_odd_operand(Value instruction) {

@@ -138,7 +138,10 @@ bool kernel_extract(struct kernel *kernel) {
   Type *types = NULL;
   EACH(origin, kernel->origins)
     arrput(types, LLVMTypeOf(*origin));
-  kernel->function = new_function("specpar.kernel", ir.none, types, arrlen(types), host->function);
+  kernel->function = new_function(
+      "specpar.kernel", LLVMFunctionType(ir.none, types, arrlen(types), false), host->function);
+  if (has_attribute(host->function, "mustprogress"))
+    add_attribute(kernel->function, "mustprogress");
   Map map = NULL;
   for (unsigned p = 0; p < arrlen(types); p++)
     map_put(&map, kernel->origins[p], LLVMGetParam(kernel->function, p));

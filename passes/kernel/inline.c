@@ -6,10 +6,11 @@ enum { MOST_INSTRUCTIONS = 30000 };
 
 static bool reaches(Value function, Value target, Map *seen) {
   EACH_IN_FUNCTION(instruction, function) {
-    Value callee = callee_of(instruction);
-    if (callee == target ||
-        (has_known_body(callee) && set_add(seen, callee) && reaches(callee, target, seen)))
-      return true;
+    Value *callees = likely_targets(instruction);
+    EACH(callee, callees)
+      if (*callee == target ||
+          (has_known_body(*callee) && set_add(seen, *callee) && reaches(*callee, target, seen)))
+        return true;
   }
   return false;
 }
@@ -31,34 +32,38 @@ static void drop_handlers(Value function) {
   EACH_BLOCK(block, function)
     if (opcode(terminator(block)) == LLVMInvoke)
       sp_invoke_to_call(terminator(block));
+  sp_remove_unreachable_blocks(function);
 }
 
-/* `verdicts` maps a callee to itself if it can be inlined, and to the kernel if not. */
-static bool should_inline(const struct kernel *kernel, Value call, Map *verdicts) {
-  Value callee = callee_of(call);
+/* `verdicts` maps a callee to itself if it can be inlined, and to the caller if not. */
+static bool should_inline(Value function, Value callee, Map *verdicts) {
   if (!has_known_body(callee))
     return false;
   if (!map_get(*verdicts, callee))
     map_put(verdicts, callee,
-            !is_recursive(callee) && sp_can_inline(kernel->function, callee) ? callee
-                                                                             : kernel->function);
+            !is_recursive(callee) && sp_can_inline(function, callee) ? callee : function);
   return map_get(*verdicts, callee) == callee;
 }
 
 /* Works one level of calls at a time, and gives up as soon as every iteration meets an obstacle. */
-bool kernel_inline_calls(struct kernel *kernel) {
+bool kernel_inline_calls(struct kernel *kernel, Value function) {
+  const bool is_kernel = function == kernel->function;
   Map verdicts = NULL;
   for (bool progress = true; progress;) {
-    drop_handlers(kernel->function);
-    if (!kernel_prune(kernel))
+    drop_handlers(function);
+    if (is_kernel && !kernel_prune(kernel))
       return false;
+    kernel->changed |= promote_indirect_calls(function);
+    kernel_use_library(kernel, function);
+    sp_forget(function);
     Value *wanted = NULL;
-    size_t size = instruction_count(kernel->function);
-    EACH_IN_FUNCTION(instruction, kernel->function) {
-      if (should_inline(kernel, instruction, &verdicts)) {
+    size_t size = instruction_count(function);
+    EACH_IN_FUNCTION(instruction, function) {
+      Value callee = callee_of(instruction);
+      if (should_inline(function, callee, &verdicts)) {
         arrput(wanted, instruction);
-        size += instruction_count(callee_of(instruction));
-      } else if (obstacle(instruction) &&
+        size += instruction_count(callee);
+      } else if (is_kernel && obstacle(instruction) && !has_known_body(callee) &&
                  sp_block_dominates(block_of(instruction), block_of(kernel->next))) {
         return reject_obstacle(&kernel->refusal, instruction);
       }

@@ -35,13 +35,33 @@ Value kernel_origin(const struct kernel *kernel, Value parameter) {
   return NULL;
 }
 
-bool kernel_build(struct kernel *kernel, const struct host *host) {
-  *kernel = (struct kernel){.host = host};
-  if (!kernel_extract(kernel) || !kernel_inline_calls(kernel))
+void kernel_tidy(Value function) { sp_run_passes(function, TIDY); }
+
+Value *kernel_functions(const struct kernel *kernel) {
+  Value *functions = NULL;
+  if (kernel->function)
+    arrput(functions, kernel->function);
+  EACH(helper, kernel->helpers)
+    arrput(functions, *helper);
+  return functions;
+}
+
+void kernel_discard(struct kernel *kernel) {
+  Value *functions = kernel_functions(kernel);
+  EACH(function, functions) {
+    LLVMReplaceAllUsesWith(*function, LLVMGetPoison(ir.pointer));
+    delete_function(*function);
+  }
+}
+
+bool kernel_build(struct kernel *kernel, const struct host *host, bool speculates_calls) {
+  *kernel = (struct kernel){.host = host, .speculates_calls = speculates_calls};
+  if (!kernel_extract(kernel) || !kernel_inline_calls(kernel, kernel->function) ||
+      !kernel_make_helpers(kernel))
     return false;
   for (int round = 0; round == 0 || (kernel->changed && round < MOST_ROUNDS); round++) {
     if (kernel->changed)
-      sp_run_passes(kernel->function, TIDY);
+      kernel_tidy(kernel->function);
     kernel->changed = false;
     if (!(round ? kernel_prune(kernel) : kernel_cut_cold_paths(kernel)))
       return false;

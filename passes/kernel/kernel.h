@@ -35,6 +35,10 @@ struct kernel {
   Value *results; /* host values, other than next values, that are used after `host->exit` */
   Value next;
   Map settled; /* parameters that are assumed to equal a hoisted load, and so never change */
+  Value *helpers, *helper_origins;
+  bool helpers_leave;
+  bool speculates_calls; /* Allocation and output are kept, for a traced body, and not cut off. */
+  bool could_speculate;  /* there are such calls */
   struct refusal refusal;
   struct refusal cold; /* the first instruction that was cut off, if any */
   bool changed;        /* since LLVM's passes last tidied it */
@@ -58,13 +62,20 @@ static inline bool is_leave(Block block) {
 }
 
 /* Runs all of the stages below. False leaves the reason in `kernel->refusal`. */
-bool kernel_build(struct kernel *kernel, const struct host *host);
+bool kernel_build(struct kernel *kernel, const struct host *host, bool speculates_calls);
+void kernel_discard(struct kernel *kernel);
+/* The kernel's function, then its helpers. */
+Value *kernel_functions(const struct kernel *kernel);
 /* The host's value for a parameter, on entry to the loop. */
 Value kernel_origin(const struct kernel *kernel, Value parameter);
 
 /* The stages, and what they share. */
 bool kernel_extract(struct kernel *kernel);
-bool kernel_inline_calls(struct kernel *kernel);
+bool kernel_inline_calls(struct kernel *kernel, Value function);
+void kernel_use_library(struct kernel *kernel, Value function);
+bool promote_indirect_calls(Value function);
+bool kernel_make_helpers(struct kernel *kernel);
+void kernel_tidy(Value function);
 bool kernel_cut_cold_paths(struct kernel *kernel);
 void kernel_hoist(struct kernel *kernel);
 bool kernel_close(struct kernel *kernel);
@@ -76,6 +87,9 @@ Block new_leave_block(Value function);
 bool kernel_prune(struct kernel *kernel);
 /* A path to such a block is a promise that it is not taken. */
 bool leads_nowhere(Block block);
+/* The function that an instruction calls, or those that it probably may. */
+Value *likely_targets(Value instruction);
+bool is_reducible(Value function);
 bool is_recursive(Value function);
 bool reject_obstacle(struct refusal *refusal, Value instruction);
 /* Whether each iteration has a fresh, dead copy of this alloca of the host. */

@@ -25,7 +25,8 @@ static bool is_used_after(const struct host *host, Value address, Value *starts)
     if (opcode(user) == LLVMGetElementPtr)
       fine = is_used_after(host, user, starts);
     else if (!sp_loop_contains(host->loop, block_of(user)))
-      fine = !is_pointer(user) && opcode(user) != LLVMPtrToInt;
+      fine = !is_pointer(user) && opcode(user) != LLVMPtrToInt &&
+             !(opcode(user) == LLVMStore && operand(user, 0) == address);
     else
       EACH(start, starts)
         fine = fine || sp_dominates(*start, user);

@@ -99,10 +99,8 @@ static void expose(Value function, Value variable) {
     return;
   sp_forget(function);
   EACH(phi, self.phis) {
-    Value distance = map_get(self.distances, *phi), after = *phi;
-    while (opcode(after) == LLVMPHI)
-      after = LLVMGetNextInstruction(after);
-    replace(*phi, add_distance(before(after), variable, distance));
+    Builder builder = before(first_after_phis(block_of(*phi)));
+    replace(*phi, add_distance(builder, variable, map_get(self.distances, *phi)));
   }
 }
 

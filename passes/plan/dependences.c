@@ -21,30 +21,14 @@ static Value instruction_of(const struct region *region) {
   return region->accesses[0]->instruction;
 }
 
-/* Whether the branches around the block treat all iterations alike, apart from loop lengths. */
-static bool runs_in_each_iteration(const struct loop_plan *plan, Block block, Map *seen) {
-  Block *controllers = controllers_of(&plan->flow, block);
-  EACH(controller, controllers) {
-    sp_loop *loop = sp_loop_of(*controller);
-    bool repeats = *controller == sp_loop_latch(loop);
-    if (set_add(seen, *controller) &&
-        ((!repeats && map_get(plan->varying, terminator(*controller))) ||
-         !runs_in_each_iteration(plan, *controller, seen)))
-      return false;
-  }
-  return true;
+static bool is_private(const struct region *region) {
+  return is_private_access(region->accesses[0]);
 }
 
-/* This is what gives away a time-step loop, and a work array that all iterations share. */
-static bool check_writes_move(struct loop_plan *plan) {
-  EACH(entry, plan->memory.accesses) {
-    const struct access *access = *entry;
-    Map seen = NULL;
-    if (access->writes && access->object && !map_get(plan->varying, pointer_of(access)) &&
-        runs_in_each_iteration(plan, block_of(access->instruction), &seen))
-      return reject(&plan->refusal, REASON_SAME_ADDRESS, access->instruction);
-  }
-  return true;
+/* Whether the region is accessed out of turn or in a copy, so that nothing else may touch it. */
+static bool is_displaced(const struct region *region) {
+  return region->is_steady || region->is_ahead || region->accesses[0]->is_deferred ||
+         is_private(region);
 }
 
 static void demand(const struct region *region, bool inspection, bool trace) {
@@ -75,26 +59,31 @@ static void leave_unresolved(struct loop_plan *plan, const struct region *a,
 
 static void compare_on_entry(struct loop_plan *plan, struct region *a, struct region *b) {
   struct expressions *e = &plan->expressions;
-  struct specpar_pair pair = {region_address(e, a), a->high - a->low, region_address(e, b),
-                              b->high - b->low, 0};
+  struct specpar_pair pair = {
+      region_address(e, a),  a->high - a->low,     region_address(e, b), b->high - b->low, 0,
+      a->accesses[0]->place, b->accesses[0]->place};
   if (!pair.first || !pair.second || arrlen(plan->pairs) >= MOST_PAIRS) {
     leave_unresolved(plan, a, b);
     return;
   }
   const enum precision precision = MAX(e->precisions[a->offset], e->precisions[b->offset]);
   const bool same_root = share_a_root(a->accesses[0]->object, b->accesses[0]->object);
-  const bool steady = a->is_steady || b->is_steady, ahead = a->is_ahead || b->is_ahead;
+  const bool steady = a->is_steady || b->is_steady;
+  const bool deferred = a->accesses[0]->is_deferred || b->accesses[0]->is_deferred;
   /* Footprints that meet mostly mean a real overlap. These are the kinds that can be too wide. */
-  const bool loose = (precision != EXACT && same_root) || a->is_guarded || b->is_guarded;
+  const bool loose = !deferred && !plan->private_roots &&
+                     ((precision != EXACT && same_root) || a->is_guarded || b->is_guarded);
   const bool traced =
       (precision == VAGUE && same_root) || (plan->forced == SPECPAR_TRACE && !steady);
-  pair.flags = (steady ? SPECPAR_PAIR_STEADY : 0) | (ahead ? SPECPAR_PAIR_AHEAD : 0) |
+  pair.flags = (is_displaced(a) || is_displaced(b) ? SPECPAR_PAIR_STRICT : 0) |
                (same_root ? 0 : SPECPAR_PAIR_APART) | (loose ? SPECPAR_PAIR_LOOSE : 0) |
                (traced ? SPECPAR_PAIR_TRACED : 0);
   demand(a, loose, traced);
   demand(b, loose, traced);
   plan->has_loose_pair |= loose;
   plan->has_traced_pair |= traced;
+  plan->may_need_wavefront |= plan->wavefront && same_root && precision == EXACT && !steady &&
+                              (a->shift != b->shift || a->low != b->low);
   plan->has_apart_pair |= !same_root && !steady;
   if (!plan->unproven)
     plan->unproven = instruction_of(a->writes ? a : b);
@@ -104,24 +93,59 @@ static void compare_on_entry(struct loop_plan *plan, struct region *a, struct re
 enum outcome { UNKNOWN, APART, MEET };
 
 /* Regions with one origin can be compared now, if their offsets need no input. */
+static bool footprints_now(const struct comparison *comparison, const struct region *a,
+                           const struct region *b, bool nearby, struct specpar_form forms[2],
+                           struct specpar_footprint footprints[2]) {
+  for (int side = 0; side < 2; side++) {
+    const struct region *region = side ? b : a;
+    forms[side] = comparison->forms[nearby][region->offset];
+    forms[side].base += region->low;
+    footprints[side] = (struct specpar_footprint){&forms[side], region->high - region->low};
+  }
+  return a->base == b->base && a->shift == b->shift && forms[0].known && forms[1].known;
+}
+
 static enum outcome compare_now(const struct comparison *comparison, const struct region *a,
                                 const struct region *b, bool nearby) {
-  struct specpar_form first = comparison->forms[nearby][a->offset];
-  struct specpar_form second = comparison->forms[nearby][b->offset];
-  if (a->base != b->base || a->shift != b->shift || !first.known || !second.known)
+  struct specpar_form forms[2];
+  struct specpar_footprint both[2];
+  if (!footprints_now(comparison, a, b, nearby, forms, both))
     return UNKNOWN;
-  first.base += a->low;
-  second.base += b->low;
-  struct specpar_footprint x = {&first, a->high - a->low}, y = {&second, b->high - b->low};
-  bool early = a->is_steady || b->is_steady || a->is_ahead || b->is_ahead;
-  return (early ? specpar_may_overlap : specpar_may_conflict)(x, y, comparison->trips[nearby])
+  return (is_displaced(a) || is_displaced(b) ? specpar_may_overlap : specpar_may_conflict)(
+             both[0], both[1], comparison->trips[nearby])
              ? MEET
              : APART;
 }
 
+/* For two regions that are known to meet. */
+static bool may_pipeline(const struct comparison *comparison, const struct region *a,
+                         const struct region *b) {
+  struct loop_plan *plan = comparison->plan;
+  const struct specpar_form *last = &comparison->forms[true][plan->wavefront_last];
+  struct specpar_form forms[2];
+  struct specpar_footprint both[2];
+  if (!plan->wavefront || is_displaced(a) || is_displaced(b) || !last->known)
+    return false;
+  footprints_now(comparison, a, b, true, forms, both);
+  const struct specpar_wavefront wavefront = {comparison->trips[true],
+                                              specpar_highest(last, comparison->trips[true]),
+                                              loop_number(&plan->expressions, plan->wavefront)};
+  return wavefront.last >= 2 * SPECPAR_MAX_LAG &&
+         specpar_lag(both[0], a->accesses[0]->place, both[1], b->accesses[0]->place, wavefront) <=
+             SPECPAR_MAX_LAG;
+}
+
+static bool is_exact(const struct loop_plan *plan, const struct region *region) {
+  return plan->expressions.precisions[region->offset] == EXACT && !region->is_guarded;
+}
+
 static bool compare(struct comparison *comparison, struct region *a, struct region *b) {
   struct loop_plan *plan = comparison->plan;
-  if (!a->writes && !b->writes)
+  const struct access *x = a->accesses[0], *y = b->accesses[0];
+  /* Deferred work keeps its order, and the inspector follows each work array's own accesses. */
+  if ((!a->writes && !b->writes) || (x->is_deferred && y->is_deferred) ||
+      (is_private(a) && is_private(b) && fixed_root(&plan->kernel, x->object) &&
+       fixed_root(&plan->kernel, y->object)))
     return true;
   if (++comparison->count > MOST_COMPARISONS)
     return reject(&plan->refusal, REASON_TOO_LARGE, NULL);
@@ -131,6 +155,10 @@ static bool compare(struct comparison *comparison, struct region *a, struct regi
     return true;
   } else if (compare_now(comparison, a, b, true) != MEET) {
     compare_on_entry(plan, a, b);
+  } else if (is_exact(plan, a) && is_exact(plan, b) && may_pipeline(comparison, a, b)) {
+    compare_on_entry(plan, a, b);
+    plan->may_need_wavefront = true;
+    plan->wavefront_store = instruction_of(a->writes ? a : b);
   } else if (a->is_certain && b->is_certain) {
     return reject(&plan->refusal, REASON_DEPENDENCE, instruction_of(a->writes ? a : b));
   } else {
@@ -154,10 +182,7 @@ static void evaluate_offsets(struct comparison *comparison) {
 }
 
 bool plan_dependences(struct loop_plan *plan) {
-  if (!check_writes_move(plan))
-    return false;
   Map regions = NULL, done = NULL;
-  expressions_begin(&plan->expressions, &plan->kernel);
   EACH(object, plan->memory.objects)
     if ((*object)->aliases)
       map_put(&regions, *object,

@@ -20,6 +20,7 @@ static const char *describe_carried(const struct loop_plan *plan, const struct c
   static const char *const KINDS[] = {[CARRIED_UNREAD] = "last value",
                                       [CARRIED_INDUCTION] = "induction",
                                       [CARRIED_REDUCTION] = "reduction",
+                                      [CARRIED_DEFERRED] = "logged, and replayed in order",
                                       [CARRIED_RECURRENCE] = "recurrence, computed ahead"};
   return format("value from %s: %s",
                 describe(next_value(&plan->kernel, carried - plan->carried.all)),
@@ -27,13 +28,19 @@ static const char *describe_carried(const struct loop_plan *plan, const struct c
 }
 
 static const char *guard_of(const struct loop_plan *plan, const struct access *access) {
-  static const char *const TREATMENTS[] = {
-      [TREAT_RECORD] = "traced in place", [TREAT_WATCH] = "watched", [TREAT_BUFFER] = "buffered"};
+  static const char *const TREATMENTS[] = {[TREAT_RECORD] = "traced in place",
+                                           [TREAT_WATCH] = "watched",
+                                           [TREAT_BUFFER] = "buffered",
+                                           [TREAT_EXCLUDE] = "logged, and replayed in order"};
+  if (access->is_deferred)
+    return TREATMENTS[TREAT_EXCLUDE];
+  if (is_private_access(access))
+    return "private";
   if (!access->object->aliases)
     return "read-only";
   if (plan->schemes & (1 << SPECPAR_STATIC))
     return "proven independent";
-  if (has_scheme(plan, SPECPAR_RANGES))
+  if (has_scheme(plan, SPECPAR_RANGES) || has_scheme(plan, SPECPAR_WAVEFRONT))
     return "range-checked";
   if (has_scheme(plan, SPECPAR_INSPECT))
     return access->inspected == TREAT_PLAIN ? "range-checked" : "inspected";

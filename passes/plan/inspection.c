@@ -1,6 +1,8 @@
 /* Plans the inspector: the slice of the loop that decides where it goes and when it leaves. */
 #include "plan/plan.h"
 
+#include "kernel/effects.h"
+
 static bool is_beside_a_write(const struct object *object) {
   EACH(alias, object->aliases)
     if ((*alias)->is_written && share_a_root(object, *alias))
@@ -9,15 +11,8 @@ static bool is_beside_a_write(const struct object *object) {
 }
 
 bool is_bystander(const struct loop_plan *plan, const struct access *access) {
-  return !access->writes && !access->length && !access->has_footprint &&
+  return !access->writes && !access->in_helper && !access->length && !access->has_footprint &&
          fixed_root(&plan->kernel, access->object) && !is_beside_a_write(access->object);
-}
-
-static void slice_exits(struct loop_plan *plan) {
-  EACH(block, plan->flow.blocks)
-    EACH_SUCCESSOR(index, *block)
-      if (is_leave(successor(*block, index)))
-        slice_value(&plan->flow, &plan->slice, terminator(*block));
 }
 
 /* Returns whether the access was not inspected before. */
@@ -44,10 +39,10 @@ static bool protect(struct loop_plan *plan, struct access *load) {
 }
 
 bool plan_inspection(struct loop_plan *plan, struct refusal *refusal) {
-  slice_exits(plan);
+  slice_exits(&plan->flow, &plan->slice);
   EACH(entry, plan->memory.accesses) {
     struct access *access = *entry;
-    if (access->needs_inspection)
+    if (access->needs_inspection || is_private_access(access))
       inspect(plan, access);
     if (access->needs_inspection && map_get(plan->carried.ahead, access->instruction))
       slice_value(&plan->flow, &plan->slice, access->instruction);
@@ -63,6 +58,17 @@ bool plan_inspection(struct loop_plan *plan, struct refusal *refusal) {
         return reject(refusal, REASON_NO_SLICE, access->instruction);
       grew |= protect(plan, access);
     }
+  }
+  EACH(access, plan->memory.accesses)
+    if ((*access)->inspected != TREAT_PLAIN && ((*access)->in_helper || (*access)->is_deferred))
+      return reject(refusal, REASON_NO_FOOTPRINT, (*access)->instruction);
+  plan->is_uniform = plan->private_roots && !plan->kernel.leaves;
+  EACH_IN_FUNCTION(instruction, plan->kernel.function) {
+    if (map_get(plan->slice, instruction) && is_helper(callee_of(instruction)))
+      return reject(refusal, REASON_NO_FOOTPRINT, instruction);
+    if (map_get(plan->slice, instruction) && opcode(instruction) == LLVMPHI &&
+        instruction_block == plan->kernel.header)
+      plan->is_uniform = false;
   }
   return true;
 }

@@ -2,6 +2,8 @@
 #include "plan/plan.h"
 
 #include "analysis/cost.h"
+#include "analysis/pointer.h"
+#include "kernel/effects.h"
 
 /* An inspector that is most of the loop only does the work twice. */
 enum { MOST_SLICE_PERCENT = 70 };
@@ -14,52 +16,86 @@ static bool has_effect(const struct loop_plan *plan) {
     if (carried->kind == CARRIED_REDUCTION)
       return true;
   /* A search has no effect but to leave. */
-  return plan->kernel.leaves;
+  return plan->kernel.leaves || plan->deferral.segments;
 }
 
 static bool analyse(struct loop_plan *plan) {
   const struct kernel *kernel = &plan->kernel;
+  Value *functions = kernel_functions(kernel);
+  EACH(function, functions) {
+    localise_heap_blocks(*function);
+    EACH_IN_FUNCTION(instruction, *function)
+      plan->needs_speculation |= needs_speculation(instruction);
+  }
+  plan->needs_speculation |= kernel->helpers_leave;
   flow_analyse(&plan->flow, kernel);
-  if (!classify_carried(&plan->flow, &plan->carried, &plan->refusal) ||
-      !find_accesses(&plan->flow, &plan->memory, &plan->refusal))
+  classify_carried(&plan->flow, &plan->carried);
+  if (!find_accesses(&plan->flow, &plan->memory, &plan->refusal))
+    return false;
+  EACH_PHI(phi, kernel->header)
+    set_add(&plan->varying, phi);
+  EACH_IN_FUNCTION(instruction, kernel->function)
+    if (calls(instruction, "__specpar_allocate"))
+      set_add(&plan->varying, instruction);
+  spread(&plan->flow, &plan->varying);
+  if (!plan_ordering(plan))
     return false;
   if (!has_effect(plan))
     return reject(&plan->refusal, REASON_NO_EFFECT, NULL);
-  EACH_PHI(phi, kernel->header)
-    set_add(&plan->varying, phi);
-  spread(&plan->flow, &plan->varying);
+  expressions_begin(&plan->expressions, kernel);
+  plan_wavefront(plan);
   return plan_dependences(plan);
 }
 
-static bool is_legal(struct loop_plan *plan, enum specpar_scheme scheme, struct refusal *refusal) {
-  if (scheme == SPECPAR_TRACE)
-    return true;
-  if (scheme == SPECPAR_INSPECT)
-    return plan_inspection(plan, refusal);
+static bool needs_no_guard_but_ranges(const struct loop_plan *plan, struct refusal *refusal) {
   if (plan->kernel.leaves)
     return reject(refusal, REASON_MAY_LEAVE, NULL);
-  if (plan->unresolved)
-    return reject(refusal, REASON_NO_FOOTPRINT, plan->unresolved);
+  if (plan->private_roots)
+    return reject(refusal, REASON_WORK_ARRAY, plan->work_array_store);
+  return !plan->unresolved || reject(refusal, REASON_NO_FOOTPRINT, plan->unresolved);
+}
+
+static bool is_legal(struct loop_plan *plan, enum specpar_scheme scheme, struct refusal *refusal) {
+  if (plan->needs_speculation && scheme != SPECPAR_TRACE)
+    return reject(refusal, REASON_SPECULATIVE_CALL, NULL);
+  if (plan->wavefront_store && scheme != SPECPAR_WAVEFRONT)
+    return reject(refusal, REASON_DEPENDENCE, plan->wavefront_store);
+  if (scheme == SPECPAR_TRACE)
+    return plan_tracing(plan, refusal);
+  if (scheme == SPECPAR_INSPECT)
+    return plan_inspection(plan, refusal);
+  if (!needs_no_guard_but_ranges(plan, refusal))
+    return false;
+  if (scheme == SPECPAR_WAVEFRONT)
+    return plan->wavefront || reject(refusal, REASON_NO_WAVEFRONT, NULL);
   return scheme == SPECPAR_RANGES || !plan->unproven ||
          reject(refusal, REASON_NOT_PROVEN, plan->unproven);
 }
 
-static void choose_schemes(struct loop_plan *plan) {
-  struct refusal ignored;
-  const bool direct = is_legal(plan, SPECPAR_RANGES, &ignored);
-  if (direct)
-    plan->schemes |= 1U << (plan->unproven ? SPECPAR_RANGES : SPECPAR_STATIC);
-  if ((!direct || plan->has_loose_pair) && is_legal(plan, SPECPAR_INSPECT, &ignored) &&
-      100 * iteration_cost(&plan->flow, &plan->slice) <=
-          MOST_SLICE_PERCENT * iteration_cost(&plan->flow, NULL))
-    plan->schemes |= 1U << SPECPAR_INSPECT;
-  if (!direct || (plan->has_traced_pair && !has_scheme(plan, SPECPAR_INSPECT)))
-    plan->schemes |= 1U << SPECPAR_TRACE;
+static bool offer(struct loop_plan *plan, enum specpar_scheme scheme) {
+  const bool legal = is_legal(plan, scheme, &plan->refusal);
+  plan->schemes |= (unsigned)legal << scheme;
+  return legal;
 }
 
-bool plan_loop(struct loop_plan *plan, const struct host *host, int forced) {
+static void choose_schemes(struct loop_plan *plan) {
+  const bool direct = offer(plan, plan->unproven ? SPECPAR_RANGES : SPECPAR_STATIC);
+  if (plan->may_need_wavefront)
+    offer(plan, SPECPAR_WAVEFRONT);
+  if ((!direct || plan->has_loose_pair) && offer(plan, SPECPAR_INSPECT) && !plan->is_uniform &&
+      100 * iteration_cost(&plan->flow, &plan->slice) >
+          MOST_SLICE_PERCENT * iteration_cost(&plan->flow, NULL))
+    plan->schemes &= ~(1U << SPECPAR_INSPECT);
+  /* Where the inspector handles work arrays, a buffer would only be far slower at the same job. */
+  const bool inspected = has_scheme(plan, SPECPAR_INSPECT);
+  if (inspected ? !direct && !plan->private_roots : !direct || plan->has_traced_pair)
+    offer(plan, SPECPAR_TRACE);
+}
+
+static bool plan_kernel(struct loop_plan *plan, const struct host *host, int forced,
+                        bool speculates_calls) {
   *plan = (struct loop_plan){.forced = forced};
-  if (!kernel_build(&plan->kernel, host)) {
+  if (!kernel_build(&plan->kernel, host, speculates_calls)) {
     plan->refusal = plan->kernel.refusal;
     return false;
   }
@@ -67,14 +103,30 @@ bool plan_loop(struct loop_plan *plan, const struct host *host, int forced) {
     return false;
   if (forced == ANY_SCHEME)
     choose_schemes(plan);
-  else if (is_legal(plan, forced, &plan->refusal))
-    plan->schemes = 1U << forced;
-  if (has_scheme(plan, SPECPAR_TRACE))
-    plan_tracing(plan);
+  else
+    offer(plan, forced);
   return plan->schemes;
 }
 
-void plan_discard(struct loop_plan *plan) {
-  if (plan->kernel.function)
-    delete_function(plan->kernel.function);
+/* A debugging flag or a progress report does not depend on the data, and is best left to the
+ * original loop. */
+static bool leaves_predictably(const struct loop_plan *plan) {
+  Map slice = NULL;
+  slice_exits(&plan->flow, &slice);
+  EACH(access, plan->memory.accesses)
+    if (map_get(slice, (*access)->instruction))
+      return false;
+  return !plan->kernel.leaves || has_scheme(plan, SPECPAR_INSPECT);
+}
+
+bool plan_loop(struct loop_plan *plan, const struct host *host, int forced) {
+  const bool planned = plan_kernel(plan, host, forced, false);
+  if (!plan->kernel.could_speculate || (planned && leaves_predictably(plan)) ||
+      (planned && forced != ANY_SCHEME && forced != SPECPAR_TRACE))
+    return planned;
+  kernel_discard(&plan->kernel);
+  if (plan_kernel(plan, host, forced, true) || !planned)
+    return plan->schemes;
+  kernel_discard(&plan->kernel);
+  return plan_kernel(plan, host, forced, false);
 }

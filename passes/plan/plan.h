@@ -3,6 +3,7 @@
 #define SPECPAR_PLAN_PLAN_H
 
 #include "analysis/carried.h"
+#include "analysis/deferral.h"
 #include "analysis/region.h"
 #include "specpar/abi.h"
 
@@ -17,14 +18,25 @@ struct loop_plan {
   int forced;  /* a scheme, or ANY_SCHEME */
   Map varying; /* what differs from one iteration to the next */
 
+  struct deferral deferral, traced_deferral; /* The second includes the first. */
+  Value *private_roots;
+  Value work_array_store; /* for remarks */
+  bool needs_speculation; /* a call may end its chunk */
+
+  sp_loop *wavefront; /* the inner loop, if the nest has the shape */
+  Node wavefront_last;
+  bool may_need_wavefront;
+  Value wavefront_store; /* one that is known to need it */
+
   struct specpar_pair *pairs; /* footprints to compare on entry */
   Value unproven;             /* an access that is in such a pair, if any is */
   Value unresolved;           /* an access that may conflict and has no usable footprint */
   Map entangled;              /* for each root, the roots that no pair shows it to be apart from */
   bool has_loose_pair, has_traced_pair, has_apart_pair;
 
-  Map slice; /* what the inspector computes */
-  Map stale; /* what a stale value can reach in the traced body */
+  Map slice;       /* what the inspector computes */
+  bool is_uniform; /* and that is the same in every iteration */
+  Map stale;       /* what a stale value can reach in the traced body */
   bool all_stale;
 
   unsigned schemes; /* a bit for each that is to be emitted */
@@ -35,14 +47,19 @@ static inline bool has_scheme(const struct loop_plan *plan, enum specpar_scheme 
   return plan->schemes >> scheme & 1;
 }
 
-/* False leaves the reason in `plan->refusal`. Either way the plan must be discarded. */
+/* False leaves the reason in `plan->refusal`. Either way the kernel must be discarded. */
 bool plan_loop(struct loop_plan *plan, const struct host *host, int forced);
-void plan_discard(struct loop_plan *plan);
 
 /* The stages. */
+bool plan_ordering(struct loop_plan *plan);
+void plan_private_objects(struct loop_plan *plan);
+void plan_wavefront(struct loop_plan *plan);
 bool plan_dependences(struct loop_plan *plan);
 bool plan_inspection(struct loop_plan *plan, struct refusal *refusal);
-void plan_tracing(struct loop_plan *plan);
+void plan_traced_deferral(struct loop_plan *plan);
+bool plan_tracing(struct loop_plan *plan, struct refusal *refusal);
+/* Which work array the root is, counting from 1, or 0. */
+unsigned private_number(const struct loop_plan *plan, Value root);
 /* A read from an array that the loop does not mean to write, at addresses that are not affine. */
 bool is_bystander(const struct loop_plan *plan, const struct access *access);
 

@@ -3,14 +3,20 @@
  * with it every access that must see it. */
 #include "plan/plan.h"
 
+#include "analysis/pointer.h"
+#include "kernel/effects.h"
+
 static void find_stale_values(struct loop_plan *plan) {
   bool any = false;
   /* Past an exit, or once a hoisted value has changed, nothing that a chunk does is certain. */
   plan->all_stale = plan->kernel.leaves;
   EACH(access, plan->memory.accesses) {
-    any |= (*access)->needs_trace && !(*access)->writes;
+    any |= ((*access)->needs_trace || is_private_access(*access)) && !(*access)->writes &&
+           !is_deferred(&plan->traced_deferral, (*access)->instruction);
     plan->all_stale |= (*access)->needs_trace && (*access)->is_steady;
   }
+  /* Values are not followed through helpers. */
+  plan->all_stale |= any && plan->kernel.helpers;
   /* A stale value can also pass through memory within its own iteration. */
   EACH(access, plan->memory.accesses)
     if (any && !(*access)->writes && !(*access)->is_steady && (*access)->object &&
@@ -20,7 +26,9 @@ static void find_stale_values(struct loop_plan *plan) {
 }
 
 static bool is_certain(const struct loop_plan *plan, const struct access *store) {
-  return !plan->all_stale && !map_get(plan->stale, pointer_of(store)) &&
+  /* In place, the chunks would all conflict on a work array. */
+  return !plan->all_stale && !store->object->is_private &&
+         !map_get(plan->stale, pointer_of(store)) &&
          !map_get(plan->stale, block_of(store->instruction)) &&
          !(store->length && map_get(plan->stale, store->length));
 }
@@ -57,17 +65,62 @@ static enum treatment treat_read(const struct loop_plan *plan, const struct acce
   return is_bystander(plan, read) ? TREAT_WATCH : TREAT_RECORD;
 }
 
-void plan_tracing(struct loop_plan *plan) {
+/* A helper does not know where its caller's local ends, so it may store only at fixed offsets. */
+static bool can_be_confined(const struct access *access) {
+  int64_t offset = 0;
+  Value local = local_of(pointer_of(access)),
+        base = sp_strip_offset(ir.module, pointer_of(access), &offset);
+  if (!access->writes || (local && function_of(local) == function_of(access->instruction)))
+    return true;
+  if (!LLVMIsAArgument(base) || access->length)
+    return false;
+  Value helper = LLVMGetParamParent(base);
+  for (unsigned p = 0; p < LLVMCountParams(helper); p++)
+    EACH_USER(call, helper)
+      if (LLVMGetParam(helper, p) == base && operand(call, p) != base &&
+          !LLVMIsAAllocaInst(sp_strip_offset(ir.module, operand(call, p), &offset)))
+        return false;
+  return true;
+}
+
+/* What the plan compared only across iterations must now be traced against the deferred accesses.
+ */
+static void exclude_newly_deferred(struct loop_plan *plan) {
+  EACH(entry, plan->memory.accesses) {
+    if ((*entry)->is_deferred || !is_deferred(&plan->traced_deferral, (*entry)->instruction))
+      continue;
+    (*entry)->needs_trace = false;
+    EACH(alias, (*entry)->object->aliases)
+      EACH(other, (*alias)->accesses)
+        if (!is_deferred(&plan->traced_deferral, (*other)->instruction))
+          (*other)->needs_trace = (*entry)->needs_trace = true;
+  }
+}
+
+bool plan_tracing(struct loop_plan *plan, struct refusal *refusal) {
   Map buffered = NULL;
+  plan_traced_deferral(plan);
+  exclude_newly_deferred(plan);
   find_stale_values(plan);
   EACH(access, plan->memory.accesses)
-    if ((*access)->writes && (*access)->object && !is_certain(plan, *access))
+    if ((*access)->writes && (*access)->object &&
+        !is_deferred(&plan->traced_deferral, (*access)->instruction) && !is_certain(plan, *access))
       buffer_object((*access)->object, &buffered);
   EACH(entry, plan->memory.accesses) {
     struct access *access = *entry;
-    if (access->object)
+    if (!access->object) {
+      if (plan->all_stale && !can_be_confined(access))
+        return reject(refusal, REASON_LOCAL_ESCAPES, access->instruction);
+    } else if (is_deferred(&plan->traced_deferral, access->instruction)) {
+      if (access->needs_trace &&
+          (access->in_helper || is_deferred(&plan->traced_deferral, pointer_of(access))))
+        return reject(refusal, REASON_NO_FOOTPRINT, access->instruction);
+      access->traced = access->needs_trace ? TREAT_EXCLUDE : TREAT_PLAIN;
+    } else {
       access->traced = !access->writes                     ? treat_read(plan, access, buffered)
                        : map_get(buffered, access->object) ? TREAT_BUFFER
                                                            : TREAT_RECORD;
+    }
   }
+  return true;
 }

@@ -39,9 +39,10 @@ Value load_field(Builder builder, Type type, Value pointer, uint64_t offset) {
   return load;
 }
 
-void store_field(Builder builder, Value value, Value pointer, uint64_t offset) {
+Value store_field(Builder builder, Value value, Value pointer, uint64_t offset) {
   Value store = LLVMBuildStore(builder, value, byte_offset(builder, pointer, offset));
   LLVMSetAlignment(store, MIN(LLVMGetAlignment(store), 8));
+  return store;
 }
 
 Value to_word(Builder builder, Value value, bool is_signed) {
@@ -78,6 +79,23 @@ void jump_to(Block block, Block target) {
   erase(old);
 }
 
+void retarget(Block block, Block from, Block to) {
+  EACH_PHI(phi, block)
+    EACH_OPERAND(index, phi)
+      if (LLVMGetIncomingBlock(phi, index) == from)
+        sp_set_incoming_block(phi, index, to);
+}
+
+Block split_edge(Block from, Block to) {
+  Block between = new_block(LLVMGetBasicBlockParent(from), "");
+  LLVMBuildBr(at_end(between), to);
+  EACH_SUCCESSOR(index, from)
+    if (successor(from, index) == to)
+      LLVMSetSuccessor(terminator(from), index, between);
+  retarget(to, from, between);
+  return between;
+}
+
 void erase(Value instruction) {
   if (LLVMGetFirstUse(instruction))
     LLVMReplaceAllUsesWith(instruction, LLVMGetPoison(LLVMTypeOf(instruction)));
@@ -103,9 +121,8 @@ static bool shapes_code(LLVMAttributeRef attribute) {
   return false;
 }
 
-Value new_function(const char *name, Type result, Type *parameters, unsigned count, Value model) {
-  Value function =
-      LLVMAddFunction(ir.module, name, LLVMFunctionType(result, parameters, count, false));
+Value new_function(const char *name, Type type, Value model) {
+  Value function = LLVMAddFunction(ir.module, name, type);
   LLVMSetLinkage(function, LLVMInternalLinkage);
   add_attribute(function, "nounwind");
   unsigned attribute_count = LLVMGetAttributeCountAtIndex(model, LLVMAttributeFunctionIndex);

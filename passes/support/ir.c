@@ -48,6 +48,13 @@ uint64_t alloca_size(Value alloca) {
          LLVMConstIntGetZExtValue(operand(alloca, 0));
 }
 
+Value first_after_phis(Block block) {
+  Value first = LLVMGetFirstInstruction(block);
+  while (opcode(first) == LLVMPHI)
+    first = LLVMGetNextInstruction(first);
+  return first;
+}
+
 Value incoming_from(Value phi, Block block) {
   EACH_OPERAND(index, phi)
     if (LLVMGetIncomingBlock(phi, index) == block)

@@ -58,6 +58,9 @@ struct user_cursor {
 static inline Value operand(Value user, unsigned index) { return LLVMGetOperand(user, index); }
 static inline Value terminator(Block block) { return LLVMGetBasicBlockTerminator(block); }
 static inline Block block_of(Value instruction) { return LLVMGetInstructionParent(instruction); }
+static inline Value function_of(Value instruction) {
+  return LLVMGetBasicBlockParent(block_of(instruction));
+}
 static inline Block successor(Block block, unsigned index) {
   return LLVMGetSuccessor(terminator(block), index);
 }
@@ -85,6 +88,7 @@ bool calls(Value instruction, const char *prefix);
 bool is_division(Value instruction);
 /* The size in bytes of an alloca of constant length. */
 uint64_t alloca_size(Value alloca);
+Value first_after_phis(Block block);
 Value incoming_from(Value phi, Block block);
 void set_incoming(Value phi, Block block, Value value);
 void add_incoming(Value phi, Value value, Block block);
@@ -104,7 +108,7 @@ Value call(Builder builder, Value function, Value *arguments, size_t count);
 Value byte_offset(Builder builder, Value pointer, uint64_t offset);
 /* Fields are aligned to 8 bytes, or to their size if that is less. */
 Value load_field(Builder builder, Type type, Value pointer, uint64_t offset);
-void store_field(Builder builder, Value value, Value pointer, uint64_t offset);
+Value store_field(Builder builder, Value value, Value pointer, uint64_t offset);
 /* Integers are extended or truncated, and pointers converted. */
 Value to_word(Builder builder, Value value, bool is_signed);
 /* An integer plus an integer, or a pointer plus so many bytes. */
@@ -113,11 +117,15 @@ Value least_signed(Type type);
 Value intrinsic(const char *name, Type overload);
 /* Replaces the block's terminator, updating the phis of the successors that it loses. */
 void jump_to(Block block, Block target);
+/* Makes the block's phis name another predecessor. */
+void retarget(Block block, Block from, Block to);
+/* Puts a new block on the one edge between the two. */
+Block split_edge(Block from, Block to);
 void erase(Value instruction);
 void replace(Value instruction, Value replacement);
 
 /* An internal function that is compiled for the same target as `model`. */
-Value new_function(const char *name, Type result, Type *parameters, unsigned count, Value model);
+Value new_function(const char *name, Type type, Value model);
 void delete_function(Value function);
 /* Appends copies of the blocks to `function`, records them in `map` and applies it to the copies.
  */

@@ -10,6 +10,7 @@
   X(NOT_OPTIMISED, "NotOptimised", "its function is not optimised; build with -O1 or higher")      \
   X(INSTRUMENTED, "Instrumented", "its function is built with a sanitizer")                        \
   X(OTHER_TARGET, "OtherTarget", "SpecPar's runtime is not built for this target")                 \
+  X(KEPT_OUT, "KeptOut", "its function is marked SPECPAR_SEQUENTIAL")                              \
   X(INSIDE_PARALLEL, "InsideParallelLoop", "a loop around it already runs in parallel")            \
   X(TOO_SMALL, "TooSmall", "it does too little work to repay a thread")                            \
   X(TOO_LARGE, "TooLarge", "it is too large to analyse; split it into several loops")              \
@@ -18,25 +19,27 @@
   X(OPAQUE_CALL, "OpaqueCall",                                                                     \
     "it makes %s, whose effects are unknown; if that function is in another source file, -flto "   \
     "would help")                                                                                  \
-  X(INDIRECT_CALL, "IndirectCall", "it makes %s, whose target is unknown")                         \
-  X(RECURSIVE_CALL, "RecursiveCall", "it makes %s, which is recursive")                            \
+  X(INDIRECT_CALL, "IndirectCall", "it makes %s, whose likely targets are unknown or too many")    \
+  X(RECURSIVE_CALL, "RecursiveCall", "it makes %s, whose recursion cannot be copied")              \
   X(ORDERED_ACCESS, "OrderedAccess", "%s is volatile or atomic, so it must stay in order")         \
   X(UNSUPPORTED, "Unsupported", "%s cannot run on another thread")                                 \
   X(LOCAL_ESCAPES, "LocalEscapes",                                                                 \
     "%s mixes the address of a local variable with other pointers, or stores it")                  \
   X(NOT_COUNTED, "NotCounted", "its number of iterations is not known when it starts")             \
   X(FLOAT_REDUCTION, "FloatReduction",                                                             \
-    "%s accumulates a floating-point value, whose order matters; -fassociative-math would allow "  \
-    "it")                                                                                          \
+    "%s adds up floating-point values in order, and there is too little else to do; "              \
+    "-fassociative-math would allow any order")                                                    \
   X(CARRIED_VALUE, "CarriedValue", "each iteration needs the result of %s in the one before")      \
-  X(SAME_ADDRESS, "SameAddress",                                                                   \
-    "%s writes the same memory in every iteration; if that is scratch space, declare it inside "   \
-    "the loop")                                                                                    \
+  X(SAME_ADDRESS, "SameAddress", "%s updates the same memory in every iteration")                  \
   X(DEPENDENCE, "Dependence", "%s writes what a nearby iteration also uses")                       \
   X(NO_EFFECT, "NoEffect", "all of its effects are on paths that must run in order")               \
   X(MAY_LEAVE, "MayLeave", "it may leave early or take a cold path, which needs inspect or trace") \
   X(NOT_PROVEN, "NotProven", "%s may meet another iteration's access, which needs a guard")        \
   X(NO_FOOTPRINT, "NoFootprint", "the addresses of %s are not known on entry")                     \
+  X(WORK_ARRAY, "WorkArray", "%s writes a work array, which needs inspect or trace")               \
+  X(SPECULATIVE_CALL, "SpeculativeCall",                                                           \
+    "it allocates, sorts or prints, or a recursive call may leave, which needs trace")             \
+  X(NO_WAVEFRONT, "NoWavefront", "it is not a plain nest around one counted inner loop")           \
   X(NO_SLICE, "NoSlice", "its addresses or exits depend on %s, of memory that the loop writes")
 
 enum reason {

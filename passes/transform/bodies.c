@@ -1,11 +1,31 @@
 /* The functions that run a chunk. */
+#include "support/hooks.h"
 #include "transform/outline.h"
 #include "transform/variant.h"
 
 static Value finish(struct variant *variant) {
+  for (ptrdiff_t h = arrlen(variant->functions) - 1; h > 0; h--) {
+    inline_hooks(variant->functions[h]);
+    sp_adopt_debug_info(variant->functions[h], variant->plan->kernel.helper_origins[h - 1], NULL);
+  }
   finish_function(variant->plan, variant->function);
-  sp_simplify_function(variant->function);
+  EACH(function, variant->functions)
+    sp_simplify_function(*function);
   return variant->function;
+}
+
+Value build_wavefront_body(const struct loop_plan *plan, const struct layout *layout) {
+  struct variant variant;
+  variant_begin(&variant, plan, layout, ".wavefront");
+  variant_hand_on(&variant, false);
+  add_alias_scopes(&variant, false);
+  Value pace = new_local(&variant, LLVMArrayType2(ir.i64, 2));
+  call_hook(before(first_after_phis(map_get(variant.map, plan->kernel.header))), "hook_pace_begin",
+            VALUES(variant.worker, pace));
+  call_hook(before(first_after_phis(map_get(variant.map, sp_loop_header(plan->wavefront)))),
+            "hook_pace", VALUES(variant.worker, pace));
+  variant_seal(&variant);
+  return finish(&variant);
 }
 
 Value build_direct_body(const struct loop_plan *plan, const struct layout *layout, bool apart) {
@@ -13,6 +33,8 @@ Value build_direct_body(const struct loop_plan *plan, const struct layout *layou
   variant_begin(&variant, plan, layout, apart ? ".apart" : "");
   variant_hand_on(&variant, false);
   add_alias_scopes(&variant, apart);
+  use_private_copies(&variant);
+  log_deferred(&variant, &plan->deferral);
   /* The inspector has seen that no iteration of this chunk leaves. */
   EACH_BLOCK(block, plan->kernel.function) {
     if (is_leave(block)) {
@@ -30,6 +52,7 @@ Value build_traced_body(const struct loop_plan *plan, const struct layout *layou
   variant_begin(&variant, plan, layout, ".traced");
   variant_hand_on(&variant, false);
   instrument(&variant, false);
+  log_deferred(&variant, &plan->traced_deferral);
   remove_undefined_behaviour(&variant, stale);
   add_polls(&variant, stale);
   variant_seal(&variant);

@@ -1,7 +1,7 @@
 /* Makes code that runs ahead of the program safe on values that the program would never see: it has
  * no undefined behaviour for LLVM to exploit, and it can be stopped. */
 #include "kernel/effects.h"
-#include "transform/hooks.h"
+#include "support/hooks.h"
 #include "transform/variant.h"
 
 /* A counted loop is not polled inside, so that it can vectorise. A longer one runs in order. */
@@ -35,9 +35,8 @@ static void guard_division(Value division) {
   call_hook(builder, "hook_require", VALUES(fine));
 }
 
-void remove_undefined_behaviour(struct variant *variant, const Map *stale) {
-  Map sound = find_sound(variant, stale);
-  EACH_IN_FUNCTION(instruction, variant->function) {
+static void define_function(Value function, Map sound) {
+  EACH_IN_FUNCTION(instruction, function) {
     if (is_hint(instruction) && !calls(instruction, "llvm.lifetime.")) {
       erase(instruction);
       continue;
@@ -54,6 +53,12 @@ void remove_undefined_behaviour(struct variant *variant, const Map *stale) {
   }
 }
 
+void remove_undefined_behaviour(struct variant *variant, const Map *stale) {
+  Map sound = find_sound(variant, stale);
+  EACH(function, variant->functions)
+    define_function(*function, sound);
+}
+
 static bool has_stale_exit(Value function, sp_loop *loop, Map sound) {
   EACH_BLOCK(block, function)
     if (sp_loop_contains(loop, block) && !map_get(sound, terminator(block)))
@@ -61,12 +66,11 @@ static bool has_stale_exit(Value function, sp_loop *loop, Map sound) {
   return false;
 }
 
-static void poll(const struct variant *variant, sp_loop *loop) {
-  Value worker = variant->worker;
+static void poll(Value function, Value worker, sp_loop *loop) {
   Block preheader = sp_loop_preheader(loop);
   Scev count = preheader ? sp_most_back_edges(loop) : NULL;
   int64_t low = -1, high = 0;
-  if (count && sp_scev_signed_range(variant->function, count, &low, &high) && low >= 0 &&
+  if (count && sp_scev_signed_range(function, count, &low, &high) && low >= 0 &&
       high < LONGEST_IGNORED)
     return;
   if (count && count == sp_exit_count(loop, NULL) && sp_loop_is_innermost(loop) &&
@@ -83,16 +87,25 @@ static void poll(const struct variant *variant, sp_loop *loop) {
   call_hook(before(terminator(sp_loop_header(loop))), "hook_poll", VALUES(worker, word(1)));
 }
 
-void add_polls(struct variant *variant, const Map *stale) {
-  Map sound = find_sound(variant, stale);
-  sp_forget(variant->function);
-  EACH_BLOCK(block, variant->function) {
+static void poll_function(struct variant *variant, Value function, Map sound) {
+  const bool is_body = function == variant->function;
+  Value start = terminator(LLVMGetEntryBasicBlock(function)), worker = worker_at(variant, start);
+  if (!is_body)
+    call_hook(before(LLVMGetNextInstruction(worker)), "hook_descend", VALUES(worker));
+  sp_forget(function);
+  EACH_BLOCK(block, function) {
     sp_loop *loop = sp_loop_of(block);
-    if (!loop || sp_loop_header(loop) != block || !sp_loop_parent(loop) ||
-        !has_stale_exit(variant->function, loop, sound))
+    if (!loop || sp_loop_header(loop) != block || (is_body && !sp_loop_parent(loop)) ||
+        !has_stale_exit(function, loop, sound))
       continue;
     if (sp_loop_latch(loop)) /* It holds `mustprogress`. */
       LLVMSetMetadata(terminator(sp_loop_latch(loop)), metadata_kind("llvm.loop"), NULL);
-    poll(variant, loop);
+    poll(function, worker, loop);
   }
+}
+
+void add_polls(struct variant *variant, const Map *stale) {
+  Map sound = find_sound(variant, stale);
+  EACH(function, variant->functions)
+    poll_function(variant, *function, sound);
 }

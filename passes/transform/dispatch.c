@@ -10,7 +10,7 @@
  * The runtime may hand any number of iterations back, and the loop resumes with the carried values
  * in the context. An innermost loop steps in a copy, so that the original is vectorised and runs
  * exactly as before. Any other loop is its own stepping loop. */
-#include "transform/hooks.h"
+#include "support/hooks.h"
 #include "transform/outline.h"
 
 struct dispatch {
@@ -45,15 +45,17 @@ static void add_gate(const struct dispatch *self) {
   Block preheader = self->host->preheader;
   erase(terminator(preheader));
   Builder builder = located_at_end(self, preheader);
-  if (self->site->is_forced) {
-    start_original(self, flag(true), preheader, self->first);
-    return;
-  }
-  Block charge = new_block(self->host->function, "specpar.gate");
   Value large = !gate->trips ? flag(true)
                 : gate->is_estimated
                     ? LLVMBuildICmp(builder, LLVMIntUGE, gate->work, word(LEAST_WORK), "")
                     : LLVMBuildICmp(builder, LLVMIntUGE, gate->trips, word(2), "");
+  if (self->site->is_forced) {
+    /* A loop inside a site runs here only while that site recovers, and then just if it is large.
+     */
+    start_original(self, self->site->depth ? large : flag(true), preheader, self->first);
+    return;
+  }
+  Block charge = new_block(self->host->function, "specpar.gate");
   start_original(self, large, preheader, charge);
   /* Threads of the program may race on the credit; a lost update only moves one entry. */
   Value credit = load_field(located_at_end(self, charge), ir.i64, self->site->site, 0);
@@ -123,13 +125,6 @@ static void add_call(struct dispatch *self) {
     arrput(self->resumed, reload(self, self->entered[p], binding_of(site->carried, self->phis[p])));
 }
 
-static void retarget(Block block, Block from, Block to) {
-  EACH_PHI(phi, block)
-    EACH_OPERAND(index, phi)
-      if (LLVMGetIncomingBlock(phi, index) == from)
-        sp_set_incoming_block(phi, index, to);
-}
-
 /* The copy is entered from `resume` alone, and leaves by the same exits. */
 static Map copy_loop(const struct dispatch *self) {
   const struct host *host = self->host;
@@ -153,11 +148,9 @@ static Map copy_loop(const struct dispatch *self) {
 static void add_countdown(const struct dispatch *self, Map map) {
   Block header = (Block)mapped(map, (Value)self->host->header);
   Block latch = (Block)mapped(map, (Value)self->host->latch);
-  Block tick = new_block(self->host->function, "specpar.tick");
-  EACH_SUCCESSOR(index, latch)
-    if (successor(latch, index) == header)
-      LLVMSetSuccessor(terminator(latch), index, tick);
-  retarget(header, latch, tick);
+  Block tick = split_edge(latch, header);
+  LLVMSetValueName2(LLVMBasicBlockAsValue(tick), "specpar.tick", strlen("specpar.tick"));
+  erase(terminator(tick));
   for (ptrdiff_t p = 0; p < arrlen(self->phis); p++)
     add_incoming(self->entered[p], incoming_from(mapped(map, self->phis[p]), tick), tick);
 

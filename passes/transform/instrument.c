@@ -1,5 +1,5 @@
 /* Puts hooks on the accesses that the plan has chosen. */
-#include "transform/hooks.h"
+#include "support/hooks.h"
 #include "transform/ranges.h"
 #include "transform/variant.h"
 
@@ -59,12 +59,14 @@ static Value place_hook(struct instrumenting *self, const struct access *access,
       treatment_of(self, access) == TREAT_BUFFER && access->size > alignment_of(access);
   struct placed *known = map_get(self->placed, pointer);
   EACH(placed, known)
-    if (!may_bounce && covers(placed->kind, kind) && placed->size >= access->size &&
+    if (!may_bounce && covers(placed->kind, kind) &&
+        function_of(placed->hook) == function_of(position) && placed->size >= access->size &&
         sp_dominates(placed->hook, position))
       return placed->hook;
-  Value hook = call_hook(before(position), "hook_access",
-                         VALUES(self->variant->worker, enumerator(kind), pointer,
-                                word(access->size), word(alignment_of(access))));
+  Value worker = worker_at(self->variant, position);
+  Value hook = call_hook(
+      before(position), "hook_access",
+      VALUES(worker, enumerator(kind), pointer, word(access->size), word(alignment_of(access))));
   if (!may_bounce) {
     arrput(known, ((struct placed){kind, access->size, hook}));
     map_put(&self->placed, pointer, known);
@@ -83,28 +85,61 @@ static bool is_then_written(const struct instrumenting *self, const struct acces
   return false;
 }
 
+/* For a work array the order of reads and writes matters, and lifting loses it within the loop. */
+static bool may_lift_private(const struct instrumenting *self, const struct access *access,
+                             sp_loop *loop) {
+  const struct loop_plan *plan = self->variant->plan;
+  Value function = plan->kernel.function;
+  if (loop == plan->kernel.loop)
+    return false;
+  Scev base = sp_scev_pointer_base(function, sp_scev(function, pointer_of(access)));
+  EACH(alias, access->object->aliases)
+    EACH(other, (*alias)->accesses)
+      if ((*other)->writes != access->writes && is_private_access(*other) &&
+          sp_loop_contains(loop, block_of((*other)->instruction)) &&
+          sp_scev_pointer_base(function, sp_scev(function, pointer_of(*other))) == base)
+        return false;
+  return true;
+}
+
+static unsigned most_levels(const struct instrumenting *self, const struct access *access,
+                            bool is_private) {
+  unsigned levels = 0;
+  if (access->length)
+    return 0;
+  for (sp_loop *loop = sp_loop_of(block_of(access->instruction));
+       loop && (!is_private || may_lift_private(self, access, loop)); loop = sp_loop_parent(loop))
+    levels++;
+  return levels;
+}
+
 static void record(struct instrumenting *self, const struct access *access, Value instruction) {
-  if (kind_of(self, access) == SPECPAR_READ && is_then_written(self, access))
+  const bool is_private = self->inspecting && is_private_access(access);
+  if (!is_private && kind_of(self, access) == SPECPAR_READ && is_then_written(self, access))
     return;
-  struct range range = {.address = operand(instruction, access->position), .position = instruction};
-  if (!access->length)
-    widen_to_range(&range);
-  if (!range.axis_count && !access->length && access->size <= SPECPAR_MAX_INLINE_SIZE) {
+  Value owner = is_private ? private_owner(self->variant, pointer_of(access)) : NULL;
+  struct range range = {operand(instruction, access->position),
+                        instruction,
+                        .fixed = owner,
+                        .most_levels = most_levels(self, access, is_private),
+                        .in_chunk_loop = !access->in_helper,
+                        .afterwards = is_private && access->writes};
+  widen_to_range(&range);
+  if (!is_private && !range.axis_count && !access->length &&
+      access->size <= SPECPAR_MAX_INLINE_SIZE) {
     place_hook(self, access, range.address, range.position);
     return;
   }
+  Value worker = worker_at(self->variant, instruction);
   before(range.position);
-  Value arguments[8] = {self->variant->worker, enumerator(kind_of(self, access)), range.address,
-                        size_value(self, access)};
+  Value arguments[9] = {worker, enumerator(kind_of(self, access)), range.address,
+                        size_value(self, access), [8] = owner};
   for (unsigned a = 0; a < MOST_AXES; a++) {
     arguments[4 + 2 * a] = a < range.axis_count ? range.strides[a] : word(0);
     arguments[5 + 2 * a] = a < range.axis_count ? range.lasts[a] : word(0);
   }
-  call_hook(ir.builder, "__specpar_range", arguments, 8);
-}
-
-static Value new_local(const struct variant *variant, Type type) {
-  return LLVMBuildAlloca(before(LLVMGetFirstInstruction(variant->setup)), type, "");
+  call_hook(ir.builder, is_private ? "__specpar_private_range" : "__specpar_range", arguments,
+            8 + is_private);
 }
 
 static uint64_t widest_access(const struct object *object) {
@@ -117,40 +152,43 @@ static uint64_t widest_access(const struct object *object) {
 /* Hoisted loads are watched one by one, since the fields between them may well be written. */
 static void watch(struct instrumenting *self, const struct access *access, Value instruction) {
   const struct variant *variant = self->variant;
-  const void *key = access->is_steady ? (const void *)access : access->object;
+  const bool deferred = treatment_of(self, access) == TREAT_EXCLUDE;
+  const void *key = access->is_steady || deferred ? (const void *)access : access->object;
   Value span = map_get(self->spans, key);
   if (!span) {
     span = new_local(variant, LLVMArrayType2(ir.i64, 2));
     map_put(&self->spans, key, span);
     call_hook(before(terminator(variant->setup)), "hook_span_begin", VALUES(span));
-    Value size = word(access->is_steady ? access->size : widest_access(access->object));
+    Value size = word(key == access ? access->size : widest_access(access->object));
     EACH_BLOCK(block, variant->function)
       if (opcode(terminator(block)) == LLVMRet)
-        call_hook(before(terminator(block)), "hook_span_end", VALUES(variant->worker, span, size));
+        call_hook(before(terminator(block)), "hook_span_end",
+                  VALUES(variant->worker, span, size, flag(deferred)));
   }
   call_hook(before(instruction), "hook_span_widen",
             VALUES(span, operand(instruction, access->position)));
 }
 
-static void call_move(const struct instrumenting *self, Value to, bool to_buffer, Value from,
-                      bool from_buffer, Value size) {
+static void call_move(Value worker, Value to, bool to_buffer, Value from, bool from_buffer,
+                      Value size) {
   call_hook(ir.builder, "__specpar_move",
-            VALUES(self->variant->worker, to, flag(to_buffer), from, flag(from_buffer), size));
+            VALUES(worker, to, flag(to_buffer), from, flag(from_buffer), size));
 }
 
 static void buffer(struct instrumenting *self, const struct access *access, Value instruction) {
   Value pointer = operand(instruction, access->position), size = word(access->size);
+  Value worker = worker_at(self->variant, instruction);
   Value after = LLVMGetNextInstruction(instruction), substitute = NULL;
   if (access->size <= SPECPAR_MAX_INLINE_SIZE) {
     substitute = place_hook(self, access, pointer, instruction);
     if (access->writes && access->size > alignment_of(access))
-      call_hook(before(after), "hook_stored",
-                VALUES(self->variant->worker, pointer, size, substitute));
+      call_hook(before(after), "hook_stored", VALUES(worker, pointer, size, substitute));
   } else {
-    substitute = new_local(self->variant,
-                           LLVMTypeOf(access->writes ? operand(instruction, 0) : instruction));
+    Value start = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function_of(instruction)));
+    substitute = LLVMBuildAlloca(
+        before(start), LLVMTypeOf(access->writes ? operand(instruction, 0) : instruction), "");
     before(access->writes ? after : instruction);
-    call_move(self, access->writes ? pointer : substitute, access->writes,
+    call_move(worker, access->writes ? pointer : substitute, access->writes,
               access->writes ? substitute : pointer, !access->writes, size);
   }
   LLVMSetOperand(instruction, access->position, substitute);
@@ -161,15 +199,15 @@ static void buffer(struct instrumenting *self, const struct access *access, Valu
 static void buffer_block(struct instrumenting *self, Value original, Map buffered_reads,
                          bool to_buffer) {
   Value instruction = copy_of(self->variant, original);
+  Value worker = worker_at(self->variant, instruction);
   Value size = to_word(before(instruction), operand(instruction, 2), false);
   if (LLVMIsAMemSetInst(instruction))
-    call_hook(
-        ir.builder, "__specpar_fill",
-        VALUES(self->variant->worker, operand(instruction, 0), operand(instruction, 1), size));
+    call_hook(ir.builder, "__specpar_fill",
+              VALUES(worker, operand(instruction, 0), operand(instruction, 1), size));
   else
-    call_move(self, operand(instruction, 0), to_buffer, operand(instruction, 1),
+    call_move(worker, operand(instruction, 0), to_buffer, operand(instruction, 1),
               map_get(buffered_reads, original), size);
-  erase(instruction);
+  variant_erase(self->variant, original);
 }
 
 /* A stale index must not reach past a local into the rest of the stack. */
@@ -180,14 +218,25 @@ static void confine(struct instrumenting *self, const struct access *access, Val
   bool stale = self->inspecting || plan->all_stale || map_get(plan->stale, pointer) ||
                map_get(plan->stale, block_of(access->instruction)) ||
                (access->length && map_get(plan->stale, access->length));
-  if (!stale || (sp_strip_offset(ir.module, pointer, &offset) == local && !access->length &&
-                 offset >= 0 && offset + access->size <= alloca_size(local)))
+  /* The plan has looked at a helper's stores to its caller's locals. */
+  if (!stale || !local || function_of(local) != function_of(access->instruction))
+    return;
+  const bool on_stack = opcode(local) == LLVMAlloca;
+  if (on_stack && sp_strip_offset(ir.module, pointer, &offset) == local && !access->length &&
+      offset >= 0 && offset + access->size <= alloca_size(local))
     return;
   Value frozen = LLVMBuildFreeze(before(instruction), operand(instruction, access->position), "");
   LLVMSetOperand(instruction, access->position, frozen);
-  call_hook(ir.builder, "hook_confine",
-            VALUES(frozen, size_value(self, access), copy_of(self->variant, local),
-                   word(alloca_size(local))));
+  if (on_stack)
+    call_hook(ir.builder, "hook_confine",
+              VALUES(frozen, size_value(self, access), copy_of(self->variant, local),
+                     word(alloca_size(local))));
+  else if (calls(local, "__specpar_scratch")) {
+    Value worker = worker_at(self->variant, instruction);
+    before(instruction);
+    call_hook(ir.builder, "hook_confine_to_scratch",
+              VALUES(worker, frozen, size_value(self, access)));
+  }
 }
 
 void instrument(struct variant *variant, bool inspecting) {
@@ -195,12 +244,15 @@ void instrument(struct variant *variant, bool inspecting) {
   const struct loop_plan *plan = variant->plan;
   Map buffered_reads = NULL, unwanted = NULL;
   Value *to_erase = NULL;
-  sp_forget(variant->function);
+  EACH(function, variant->functions)
+    sp_forget(*function);
   EACH(entry, plan->memory.accesses) {
     const struct access *access = *entry;
     const enum treatment treatment = treatment_of(&self, access);
     const bool performed =
         !inspecting || access->is_steady || map_get(plan->slice, access->instruction);
+    if (inspecting && access->in_helper)
+      continue;
     const bool is_block = LLVMIsAMemIntrinsic(access->instruction);
     Value instruction = copy_of(variant, access->instruction);
     /* Even a read must be confined, as SROA may turn one that is out of bounds into poison. */
@@ -208,7 +260,7 @@ void instrument(struct variant *variant, bool inspecting) {
       confine(&self, access, instruction);
     if (treatment == TREAT_RECORD || treatment == TREAT_SLICE)
       record(&self, access, instruction);
-    else if (treatment == TREAT_WATCH)
+    else if (treatment == TREAT_WATCH || treatment == TREAT_EXCLUDE)
       watch(&self, access, instruction);
     else if (treatment == TREAT_BUFFER && !is_block)
       buffer(&self, access, instruction);

@@ -4,14 +4,16 @@
 /* The caller's frame already holds the original of each local, and must have room for the copy. */
 enum { MOST_STACK_BYTES = 16 << 10 };
 
-static uint64_t take(uint64_t *size, Value value) {
+static uint64_t take(uint64_t *size, Type type) {
   uint64_t offset = *size;
-  *size += roundup(LLVMABISizeOfType(ir.layout, LLVMTypeOf(value)), 8);
+  *size += roundup(LLVMABISizeOfType(ir.layout, type), 8);
   return offset;
 }
 
+uint64_t layout_reserve(struct layout *layout, Type type) { return take(&layout->size, type); }
+
 static uint64_t add_slot(struct layout *layout, Value value) {
-  uint64_t offset = take(&layout->size, value);
+  uint64_t offset = layout_reserve(layout, LLVMTypeOf(value));
   map_put(&layout->slots, value, (void *)(uintptr_t)offset);
   return offset;
 }
@@ -32,7 +34,7 @@ static void lay_out_state(struct layout *layout, const struct loop_plan *plan) {
     for (size_t index = 0; index < count; index++)
       if (recurrences ==
           (index < kernel->carried_count && plan->carried.all[index].kind == CARRIED_RECURRENCE))
-        layout->state[index] = take(&layout->state_size, next_value(kernel, index));
+        layout->state[index] = take(&layout->state_size, LLVMTypeOf(next_value(kernel, index)));
   }
 }
 

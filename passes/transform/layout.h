@@ -20,6 +20,9 @@ void layout_begin(struct layout *layout, const struct loop_plan *plan);
 /* Gives a value of the kernel's entry block a slot, which `prepare` fills. */
 uint64_t layout_derive(struct layout *layout, Value value);
 
+/* Adds a slot that nothing fills in advance. */
+uint64_t layout_reserve(struct layout *layout, Type type);
+
 static inline uint64_t slot_of(const struct layout *layout, Value value) {
   return (uintptr_t)map_get(layout->slots, value);
 }

@@ -41,10 +41,15 @@ struct outlined outline(struct loop_plan *plan);
 
 /* bodies.c */
 Value build_direct_body(const struct loop_plan *plan, const struct layout *layout, bool apart);
+Value build_wavefront_body(const struct loop_plan *plan, const struct layout *layout);
 Value build_traced_body(const struct loop_plan *plan, const struct layout *layout);
 Value build_inspector(const struct loop_plan *plan, const struct layout *layout,
                       struct specpar_slot **key);
 Value build_advance(const struct loop_plan *plan, const struct layout *layout);
+
+/* log.c */
+Value build_replay(const struct loop_plan *plan, struct layout *layout,
+                   const struct deferral *deferral);
 
 /* prepare.c */
 Value build_prepare(const struct loop_plan *plan, const struct layout *layout);

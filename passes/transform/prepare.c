@@ -61,6 +61,8 @@ Value build_merge(const struct loop_plan *plan, const struct layout *layout) {
   Builder builder = at_end(new_block(function, "entry"));
   Value total = byte_offset(builder, LLVMGetParam(function, 0), STATE_START);
   for (size_t index = 0; index < arrlenu(layout->state); index++) {
+    if (is_deferred(&plan->deferral, next_value(&plan->kernel, index)))
+      continue;
     Type type = LLVMTypeOf(next_value(&plan->kernel, index));
     Value value = load_field(builder, type, LLVMGetParam(function, 1), layout->state[index]);
     if (index < plan->kernel.carried_count && plan->carried.all[index].kind == CARRIED_REDUCTION)

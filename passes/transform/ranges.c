@@ -8,21 +8,36 @@ struct lifting {
   Scev address, strides[MOST_AXES], lasts[MOST_AXES];
   unsigned axis_count;
   Value position;
+  sp_loop *loop; /* the outermost that it has left */
 };
 
 static bool is_available(Scev scev, sp_loop *loop, Value position) {
   return sp_scev_is_invariant(scev, loop) && sp_scev_can_expand(scev, position);
 }
 
-static bool lift(struct lifting *lifting) {
+/* The block that follows the loop and nothing else, if there is one. */
+static Block exit_of(sp_loop *loop) {
+  Block latch = sp_loop_latch(loop);
+  if (sp_loop_only_exiting_block(loop) != latch || !is_conditional_branch(terminator(latch)))
+    return NULL;
+  Block exit = successor(latch, successor(latch, 0) == sp_loop_header(loop));
+  return sp_edge_dominates(latch, exit, exit) ? exit : NULL;
+}
+
+static bool lift(const struct range *range, struct lifting *lifting) {
   sp_loop *loop = sp_loop_of(block_of(lifting->position));
   Block latch = loop ? sp_loop_latch(loop) : NULL;
   if (!latch || !sp_loop_preheader(loop) || !sp_block_dominates(block_of(lifting->position), latch))
     return false;
   struct lifting outer = *lifting;
   outer.position = terminator(sp_loop_preheader(loop));
+  outer.loop = loop;
+  if ((range->fixed && !sp_dominates(range->fixed, outer.position)) ||
+      (range->afterwards && !exit_of(loop)))
+    return false;
   if (sp_scev_kind(outer.address) == SCEV_RECURRENCE && sp_scev_loop(outer.address) == loop) {
-    bool counted = !sp_loop_parent(loop) || sp_loop_only_exiting_block(loop) == latch;
+    bool counted = (range->in_chunk_loop && !sp_loop_parent(loop)) ||
+                   sp_loop_only_exiting_block(loop) == latch;
     Scev last = counted ? sp_exit_count(loop, latch) : NULL;
     if (!last || LLVMGetIntTypeWidth(sp_scev_type(last)) > 64 || outer.axis_count == MOST_AXES ||
         sp_scev_operand_count(outer.address) != 2)
@@ -58,13 +73,14 @@ void widen_to_range(struct range *range) {
   Value function = LLVMGetBasicBlockParent(block_of(range->position));
   struct lifting lifting = {sp_scev(function, range->address), .position = range->position};
   struct lifting best = lifting;
-  while (lift(&lifting))
+  for (unsigned level = 0; level < range->most_levels && lift(range, &lifting); level++)
     if (is_worth_a_call(function, &lifting))
       best = lifting;
   if (best.position == range->position)
     return;
-  *range = (struct range){sp_scev_expand(best.address, best.position), best.position,
-                          .axis_count = best.axis_count};
+  range->address = sp_scev_expand(best.address, best.position);
+  range->position = range->afterwards ? first_after_phis(exit_of(best.loop)) : best.position;
+  range->axis_count = best.axis_count;
   for (unsigned a = 0; a < best.axis_count; a++) {
     range->strides[a] = expand_word(best.strides[a], best.position, true);
     range->lasts[a] = expand_word(best.lasts[a], best.position, false);

@@ -9,6 +9,10 @@ enum { MOST_AXES = 2 };
 struct range {
   Value address;  /* of the first element */
   Value position; /* the instruction before which to record it */
+  Value fixed;    /* if not null, a value that the hook also needs */
+  unsigned most_levels;
+  bool in_chunk_loop; /* the function's outermost loop is that of a chunk */
+  bool afterwards;    /* record it when the loops have ended, not before they start */
   unsigned axis_count;
   Value strides[MOST_AXES], lasts[MOST_AXES]; /* 64 bits wide; the innermost first */
 };

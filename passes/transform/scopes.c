@@ -6,7 +6,8 @@
 enum { MOST_SCOPES = 32 };
 
 static Value root_of(const struct loop_plan *plan, const struct access *access) {
-  if (access->is_steady || LLVMIsAMemIntrinsic(access->instruction))
+  if (access->is_steady || access->in_helper || access->is_deferred ||
+      LLVMIsAMemIntrinsic(access->instruction))
     return NULL;
   return access->object ? fixed_root(&plan->kernel, access->object) : local_of(pointer_of(access));
 }

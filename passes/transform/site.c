@@ -60,12 +60,16 @@ static Node keep_node(struct compaction *self, Node old) {
 static void emit_footprints(struct loop_plan *plan, struct layout *layout, Value *fields) {
   struct compaction self = {plan, layout, NULL,
                             arena_allocate(arrlenu(plan->expressions.nodes) * sizeof(Node))};
-  if (!plan->pairs)
+  if (!plan->pairs && !has_scheme(plan, SPECPAR_WAVEFRONT))
     return;
   arrput(self.nodes, plan->expressions.nodes[0]);
   EACH(pair, plan->pairs) {
     pair->first = keep_node(&self, pair->first);
     pair->second = keep_node(&self, pair->second);
+  }
+  if (has_scheme(plan, SPECPAR_WAVEFRONT)) {
+    fields[FIELD(wavefront_loop)] = word(loop_number(&plan->expressions, plan->wavefront));
+    fields[FIELD(wavefront_last)] = word(keep_node(&self, plan->wavefront_last));
   }
   fields[FIELD(nodes)] = table(self.nodes, arrlenu(self.nodes) * sizeof *self.nodes);
   fields[FIELD(node_count)] = word(arrlenu(self.nodes));
@@ -73,8 +77,10 @@ static void emit_footprints(struct loop_plan *plan, struct layout *layout, Value
   fields[FIELD(pair_count)] = word(arrlenu(plan->pairs));
 }
 
-static void emit_bodies(const struct loop_plan *plan, const struct layout *layout, Value *fields) {
-  if (plan->schemes & ~(1U << SPECPAR_TRACE)) {
+static void emit_bodies(const struct loop_plan *plan, struct layout *layout, Value *fields) {
+  if (plan->schemes & ~(1U << SPECPAR_TRACE | 1U << SPECPAR_WAVEFRONT)) {
+    if (plan->deferral.segments)
+      fields[FIELD(replay)] = build_replay(plan, layout, &plan->deferral);
     fields[FIELD(body)] = build_direct_body(plan, layout, false);
     /* The vectoriser makes its own checks, which is all that an innermost loop would gain. */
     if (plan->has_apart_pair && !sp_loop_is_innermost(plan->kernel.loop))
@@ -86,6 +92,10 @@ static void emit_bodies(const struct loop_plan *plan, const struct layout *layou
     fields[FIELD(key)] = table(key, arrlenu(key) * sizeof *key);
     fields[FIELD(key_count)] = word(arrlenu(key));
   }
+  if (has_scheme(plan, SPECPAR_WAVEFRONT))
+    fields[FIELD(wavefront_body)] = build_wavefront_body(plan, layout);
+  if (has_scheme(plan, SPECPAR_TRACE) && plan->traced_deferral.segments)
+    fields[FIELD(traced_replay)] = build_replay(plan, layout, &plan->traced_deferral);
   if (has_scheme(plan, SPECPAR_TRACE))
     fields[FIELD(traced_body)] = build_traced_body(plan, layout);
   if (plan->carried.has_recurrence)
@@ -101,15 +111,23 @@ static uint64_t site_flags(const struct loop_plan *plan, const struct gate *gate
                    (is_uneven(&plan->flow, plan->varying) ? SPECPAR_SITE_UNEVEN : 0) |
                    (plan->kernel.risky ? SPECPAR_SITE_RISKY : 0) |
                    (plan->carried.ahead_may_fault ? SPECPAR_SITE_RISKY_AHEAD : 0) |
+                   (plan->is_uniform ? SPECPAR_SITE_UNIFORM : 0) |
+                   (plan->kernel.helpers ? SPECPAR_SITE_RECURSES : 0) |
+                   (plan->deferral.touches_memory || plan->traced_deferral.touches_memory
+                        ? SPECPAR_SITE_DEFERS_STORES
+                        : 0) |
                    (gate->trips ? SPECPAR_SITE_COUNTED : 0) |
                    (may_vectorise(plan, gate) ? SPECPAR_SITE_VECTOR : 0) |
                    (gate->is_estimated ? SPECPAR_SITE_ESTIMATED : 0);
-  EACH_IN_FUNCTION(instruction, plan->kernel.function) {
-    if (is_math_call(instruction))
-      flags |= SPECPAR_SITE_ERRNO;
-    if (is_division(instruction) && !sp_is_speculatable(instruction))
-      flags |= SPECPAR_SITE_DIVIDES;
-  }
+  EACH(block, plan->flow.all_blocks)
+    EACH_INSTRUCTION(instruction, *block) {
+      if (needs_speculation(instruction))
+        flags |= is_output_call(instruction) ? SPECPAR_SITE_PRINTS : SPECPAR_SITE_ALLOCATES;
+      if (is_math_call(instruction))
+        flags |= SPECPAR_SITE_ERRNO;
+      if (is_division(instruction) && !sp_is_speculatable(instruction))
+        flags |= SPECPAR_SITE_DIVIDES;
+    }
   return flags;
 }
 
@@ -131,6 +149,7 @@ static Value emit_site(struct loop_plan *plan, struct layout *layout, const stru
   fields[FIELD(state_size)] = word(layout->state_size);
   fields[FIELD(locals_size)] = word(layout->locals_size);
   fields[FIELD(recurrence_size)] = word(layout->recurrence_size);
+  fields[FIELD(private_count)] = word(arrlenu(plan->private_roots));
   fields[FIELD(memory)] = word(plan->carried.memory);
   return new_global(LLVMConstStructInContext(ir.context, fields, SITE_WORDS, false), "specpar.site",
                     false);

@@ -2,14 +2,15 @@
 #include "transform/variant.h"
 
 #include "kernel/effects.h"
-#include "transform/hooks.h"
+#include "support/hooks.h"
 
 Value site_function(const struct loop_plan *plan, const char *role, Type result, Type *parameters,
                     unsigned count) {
   const struct host *host = plan->kernel.host;
   const char *name = format("%s.specpar.%u%s", name_of(host->function),
                             host->location ? LLVMDILocationGetLine(host->location) : 0, role);
-  return new_function(name, result, parameters, count, plan->kernel.function);
+  return new_function(name, LLVMFunctionType(result, parameters, count, false),
+                      plan->kernel.function);
 }
 
 void finish_function(const struct loop_plan *plan, Value function) {
@@ -27,7 +28,7 @@ static Value start_value(const struct variant *variant, size_t index, Value firs
     return reduction_identity(carried->operation, type);
   if (carried->kind == CARRIED_RECURRENCE)
     return load_field(ir.builder, type, variant->state, variant->layout->state[index]);
-  if (carried->kind == CARRIED_UNREAD)
+  if (carried->kind != CARRIED_INDUCTION)
     return LLVMGetPoison(type);
   Value step = copy_of(variant, carried->step);
   Value distance = LLVMBuildMul(
@@ -70,28 +71,37 @@ static void add_returns(struct variant *variant) {
   }
 }
 
-void variant_begin(struct variant *variant, const struct loop_plan *plan,
-                   const struct layout *layout, const char *role) {
+static void begin_setup(struct variant *variant, const struct loop_plan *plan,
+                        const struct layout *layout, Value function) {
   const struct kernel *kernel = &plan->kernel;
-  Type parameters[] = {ir.pointer, ir.pointer, ir.pointer, ir.i64, ir.i64};
-  Value function = site_function(plan, role, ir.i32, parameters, 5);
-  *variant = (struct variant){plan,
-                              layout,
-                              function,
-                              LLVMGetParam(function, 0),
-                              LLVMGetParam(function, 1),
-                              LLVMGetParam(function, 2),
+  *variant = (struct variant){plan, layout, function, LLVMGetParam(function, 0),
                               .setup = new_block(function, "setup")};
-  Builder builder = at_end(variant->setup);
+  arrput(variant->functions, function);
   for (unsigned p = 0; p < arrlen(kernel->origins); p++) {
     Value parameter = LLVMGetParam(kernel->function, p);
     if (slot_of(layout, parameter))
-      map_put(
-          &variant->map, parameter,
-          load_field(builder, LLVMTypeOf(parameter), variant->context, slot_of(layout, parameter)));
+      map_put(&variant->map, parameter,
+              load_field(at_end(variant->setup), LLVMTypeOf(parameter), variant->context,
+                         slot_of(layout, parameter)));
   }
-  EACH_INSTRUCTION(local, kernel->entry) {
-    uintptr_t far = (uintptr_t)map_get(layout->far_locals, local);
+}
+
+Block variant_begin_entry(struct variant *variant, const struct loop_plan *plan,
+                          const struct layout *layout, Value function) {
+  Block *blocks = NULL;
+  begin_setup(variant, plan, layout, function);
+  arrput(blocks, plan->kernel.entry);
+  copy_blocks(blocks, function, &variant->map);
+  Block entry = map_get(variant->map, plan->kernel.entry);
+  LLVMBuildBr(at_end(variant->setup), entry);
+  erase(terminator(entry));
+  return entry;
+}
+
+static void place_locals(struct variant *variant) {
+  Builder builder = at_end(variant->setup);
+  EACH_INSTRUCTION(local, variant->plan->kernel.entry) {
+    uintptr_t far = (uintptr_t)map_get(variant->layout->far_locals, local);
     if (far) {
       Value locals =
           load_field(builder, ir.pointer, variant->worker, offsetof(struct specpar_worker, locals));
@@ -101,17 +111,80 @@ void variant_begin(struct variant *variant, const struct loop_plan *plan,
       LLVMInsertIntoBuilder(builder, copy_of(variant, local));
     }
   }
+}
+
+static void copy_helpers(struct variant *variant) {
+  const struct kernel *kernel = &variant->plan->kernel;
+  EACH(helper, kernel->helpers) {
+    const char *name =
+        format("%s.specpar", name_of(kernel->helper_origins[helper - kernel->helpers]));
+    Value copy = new_function(name, LLVMGlobalGetValueType(*helper), *helper);
+    map_put(&variant->map, *helper, copy);
+    arrput(variant->functions, copy);
+    for (unsigned p = 0; p < LLVMCountParams(copy); p++)
+      map_put(&variant->map, LLVMGetParam(*helper, p), LLVMGetParam(copy, p));
+  }
+  EACH(helper, kernel->helpers) {
+    copy_blocks(reverse_post_order(*helper), copy_of(variant, *helper), &variant->map);
+    /* A helper cannot say which iteration it is in, so leaving gives up the chunk. */
+    EACH_IN_FUNCTION(instruction, copy_of(variant, *helper))
+      if (calls(instruction, "specpar.leave"))
+        erase(instruction);
+  }
+}
+
+void variant_begin(struct variant *variant, const struct loop_plan *plan,
+                   const struct layout *layout, const char *role) {
+  const struct kernel *kernel = &plan->kernel;
+  Type parameters[] = {ir.pointer, ir.pointer, ir.pointer, ir.i64, ir.i64};
+  Value function = site_function(plan, role, ir.i32, parameters, 5);
+  begin_setup(variant, plan, layout, function);
+  variant->state = LLVMGetParam(function, 1);
+  variant->worker = LLVMGetParam(function, 2);
+  place_locals(variant);
+  copy_helpers(variant);
   copy_blocks(reverse_post_order(kernel->function), function, &variant->map);
   LLVMBuildBr(at_end(variant->setup), map_get(variant->map, kernel->entry));
   start_at(variant, LLVMGetParam(function, 3), LLVMGetParam(function, 4));
   add_returns(variant);
 }
 
+void variant_erase(struct variant *variant, Value instruction) {
+  erase(copy_of(variant, instruction));
+  map_put(&variant->map, instruction, LLVMGetPoison(ir.i1));
+}
+
+/* Inlining a hook splits its block, and locals must stay in the first. Returns what follows them.
+ */
+static Value gather_locals(Value function) {
+  Value first = NULL;
+  EACH_INSTRUCTION(instruction, LLVMGetEntryBasicBlock(function)) {
+    if (opcode(instruction) != LLVMAlloca && !first)
+      first = instruction;
+    else if (opcode(instruction) == LLVMAlloca && first)
+      sp_move_before(instruction, first);
+  }
+  return first;
+}
+
+Value worker_at(struct variant *variant, Value instruction) {
+  Value function = function_of(instruction);
+  if (function != variant->function && !map_get(variant->workers, function))
+    map_put(&variant->workers, function,
+            call_hook(before(gather_locals(function)), "__specpar_worker", NULL, 0));
+  return function == variant->function ? variant->worker : map_get(variant->workers, function);
+}
+
+Value new_local(const struct variant *variant, Type type) {
+  return LLVMBuildAlloca(before(LLVMGetFirstInstruction(variant->setup)), type, "");
+}
+
 void variant_hand_on(struct variant *variant, bool only_recurrences) {
   const struct kernel *kernel = &variant->plan->kernel;
   Builder builder = before(terminator(map_get(variant->map, kernel->exit)));
   for (size_t index = 0; index < arrlenu(variant->layout->state); index++)
-    if (!only_recurrences || variant->layout->state[index] < variant->layout->recurrence_size)
+    if (only_recurrences ? variant->layout->state[index] < variant->layout->recurrence_size
+                         : !is_deferred(&variant->plan->deferral, next_value(kernel, index)))
       store_field(builder, copy_of(variant, next_value(kernel, index)), variant->state,
                   variant->layout->state[index]);
 }
@@ -127,11 +200,9 @@ void variant_restrict(struct variant *variant, Map slice, bool inspecting) {
       set_add(&kept, (*access)->instruction);
   EACH(block, plan->flow.blocks) {
     EACH_INSTRUCTION(instruction, *block) {
-      if (map_get(slice, instruction) || map_get(kept, instruction) ||
-          LLVMIsATerminatorInst(instruction))
-        continue;
-      erase(copy_of(variant, instruction));
-      map_put(&variant->map, instruction, LLVMGetPoison(ir.i1));
+      if (!map_get(slice, instruction) && !map_get(kept, instruction) &&
+          !LLVMIsATerminatorInst(instruction))
+        variant_erase(variant, instruction);
     }
   }
   /* A branch that decides nothing in the slice goes straight to where its paths join. */
@@ -141,6 +212,10 @@ void variant_restrict(struct variant *variant, Map slice, bool inspecting) {
       jump_to(map_get(variant->map, *block),
               map_get(variant->map, map_get(plan->flow.joins, *block)));
   sp_remove_unreachable_blocks(variant->function);
+  while (arrlen(variant->functions) > 1) { /* No slice calls a helper. */
+    LLVMReplaceAllUsesWith(arrlast(variant->functions), LLVMGetPoison(ir.pointer));
+    delete_function(arrpop(variant->functions));
+  }
 }
 
 void variant_seal(struct variant *variant) {

@@ -8,8 +8,11 @@ struct variant {
   const struct loop_plan *plan;
   const struct layout *layout;
   Value function, context, state, worker;
-  Map map;     /* from the kernel */
-  Block setup; /* before the copy of the kernel's entry block */
+  Map map;            /* from the kernel */
+  Value *functions;   /* the variant, then its copies of the helpers */
+  Map workers;        /* in each helper */
+  Map shadows, edges; /* made so far by private.c and log.c */
+  Block setup;        /* before the copy of the kernel's entry block */
 };
 
 /* A function of the site, named for profilers after the user's function and line. */
@@ -19,6 +22,9 @@ void finish_function(const struct loop_plan *plan, Value function);
 
 void variant_begin(struct variant *variant, const struct loop_plan *plan,
                    const struct layout *layout, const char *role);
+/* Copies just the kernel's entry block into `function`, and returns it without a terminator. */
+Block variant_begin_entry(struct variant *variant, const struct loop_plan *plan,
+                          const struct layout *layout, Value function);
 /* Leaves only the slice and, if `inspecting`, the inspected accesses for instrument() to erase. */
 void variant_restrict(struct variant *variant, Map slice, bool inspecting);
 /* Stores what the iterations hand on, or only the recurrences. Comes before any other change. */
@@ -30,6 +36,18 @@ static inline Value copy_of(const struct variant *variant, Value value) {
   return mapped(variant->map, value);
 }
 
+/* Erases the copy of one of the kernel's instructions. */
+void variant_erase(struct variant *variant, Value instruction);
+/* These two move the builder. */
+Value worker_at(struct variant *variant, Value instruction);
+Value new_local(const struct variant *variant, Type type);
+
+/* private.c */
+void use_private_copies(struct variant *variant);
+/* Which work array one of the kernel's pointers is in, counting from 1, or 0. */
+Value private_owner(struct variant *variant, Value pointer);
+/* log.c. Replaces the deferred instructions. */
+void log_deferred(struct variant *variant, const struct deferral *deferral);
 /* scopes.c. Tells LLVM which roots are distinct; with `apart`, also those that are checked. */
 void add_alias_scopes(struct variant *variant, bool apart);
 /* instrument.c */

@@ -40,10 +40,12 @@ static bool read_switch(const char *name) {
 /* OpenMP allows a list with a number for each nesting level; the first is ours. */
 static unsigned read_threads(const char *name) {
   const char *value = setting(name);
-  long number = 0;
-  const char *rest = value ? parse_number(value, 1, MAX_THREADS, &number) : "";
-  if (rest && (!*rest || *rest == ','))
-    return (unsigned)number;
+  long first = 0, deeper = 0;
+  const char *rest = value ? parse_number(value, 1, MAX_THREADS, &first) : "";
+  while (rest && *rest == ',')
+    rest = parse_number(rest + 1, 1, MAX_THREADS, &deeper);
+  if (rest && !*rest)
+    return (unsigned)first;
   complain(name, value, "a number of threads from 1 to 1024");
   return 0;
 }

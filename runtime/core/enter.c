@@ -21,14 +21,18 @@ enum {
 };
 
 static const struct scheme *const SCHEMES[SPECPAR_SCHEME_COUNT] = {
-    [SPECPAR_STATIC] = &specpar_direct,
-    [SPECPAR_RANGES] = &specpar_direct,
-    [SPECPAR_INSPECT] = &specpar_inspect,
+    [SPECPAR_STATIC] = &specpar_direct,       [SPECPAR_RANGES] = &specpar_direct,
+    [SPECPAR_WAVEFRONT] = &specpar_wavefront, [SPECPAR_INSPECT] = &specpar_inspect,
     [SPECPAR_TRACE] = &specpar_trace,
 };
 
 static bool has_flag(const struct run *run, enum specpar_site_flags flag) {
   return run->site->flags & flag;
+}
+
+static const struct scheme *implementation(const struct run *run, enum specpar_scheme scheme) {
+  return scheme == SPECPAR_INSPECT && has_flag(run, SPECPAR_SITE_UNIFORM) ? &specpar_inspect_once
+                                                                          : SCHEMES[scheme];
 }
 
 static uint64_t remaining(const struct run *run) { return run->call->trips - run->done; }
@@ -115,7 +119,7 @@ static int choose(struct run *run, unsigned *candidates, unsigned *admitted, uin
       return scheme;
     bool passes = SCHEMES[scheme]->admit(run);
     count(&run->record->guard_failures, !passes);
-    if (passes && (SCHEMES[scheme]->undoes ||
+    if (passes && ((SCHEMES[scheme]->undoes && !has_flag(run, SPECPAR_SITE_DEFERS_STORES)) ||
                    !specpar_program_handles_faults(has_flag(run, SPECPAR_SITE_DIVIDES)))) {
       *admitted |= 1U << scheme;
       return scheme;
@@ -160,8 +164,8 @@ static void learn(struct run *run, enum specpar_scheme scheme, const struct wind
 static uint64_t run_window(struct run *run, enum specpar_scheme scheme) {
   struct account *account = &run->call->pace->accounts[scheme];
   struct record *record = run->record;
-  const struct shape shape = specpar_shape_next(run, SCHEMES[scheme], account);
-  struct window window = {.run = run, .scheme = SCHEMES[scheme]};
+  const struct shape shape = specpar_shape_next(run, implementation(run, scheme), account);
+  struct window window = {.run = run, .scheme = implementation(run, scheme)};
   window.patience_ns =
       LEAST_PATIENCE_NS + 16 * MAX(shape.expected_ns / shape.chunks, record->recovery_ns);
   const uint64_t began = now_ns(), done_before = run->done;
@@ -193,14 +197,16 @@ static uint64_t sample_length(const struct run *run, uint64_t now) {
   const uint64_t work = work_of(run, remaining(run));
   if (!call->pace->rate && has_flag(run, SPECPAR_SITE_ESTIMATED) && work > HEAVY_WORK &&
       remaining(run) < (uint64_t)FEW_ITERATIONS_PER_THREAD * specpar_team_size() &&
-      run->site->schemes & (1 << SPECPAR_STATIC | 1 << SPECPAR_RANGES))
+      (run->site->schemes & (1 << SPECPAR_STATIC | 1 << SPECPAR_RANGES) ||
+       has_flag(run, SPECPAR_SITE_UNIFORM)))
     return 0;
   /* Stopping one short of the end brings the caller back, which ends the timing. */
   uint64_t least = has_flag(run, SPECPAR_SITE_VECTOR) ? work_of(run, VECTOR_STEP) : call->unit;
   /* The rest of a sampled call would fit no kept verdict, or would be timed by its lighter end. */
   if (call->pace->rate && run->record->calls > 1 &&
       specpar_pace_time(call->pace, work) < LONGEST_WHOLE_SAMPLE_NS &&
-      (run->site->schemes >> SPECPAR_INSPECT & 1 || has_flag(run, SPECPAR_SITE_UNEVEN))) {
+      ((run->site->schemes >> SPECPAR_INSPECT & 1 && !has_flag(run, SPECPAR_SITE_UNIFORM)) ||
+       has_flag(run, SPECPAR_SITE_UNEVEN))) {
     if (call->entries > 1 || run->done)
       return 0;
     least = work;

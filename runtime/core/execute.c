@@ -3,12 +3,17 @@
 #include "core/signals.h"
 #include "core/window.h"
 #include "memory/check.h"
+#include "memory/heap.h"
+#include "memory/log.h"
+#include "memory/private.h"
 
 #include <errno.h>
 #include <fenv.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { STACK_MARGIN = 96 << 10, DEEPEST_STACK = 16 << 20 };
 enum { POLLS_PER_CHECKPOINT = 1 << 16 }; /* some tens of microseconds */
 
 /* How many chunks of each worker's share have been claimed, besides its first. */
@@ -19,6 +24,7 @@ static struct {
 struct sweep {
   struct window *window;
   size_t count;
+  bool in_order;
   void (*action)(struct worker *, struct chunk *, void *);
   void *argument;
 };
@@ -45,20 +51,31 @@ static void sweep_chunks(struct worker *worker, void *argument) {
   }
 }
 
-void specpar_window_each(struct window *window, size_t count,
-                         void (*action)(struct worker *, struct chunk *, void *), void *argument) {
-  struct sweep sweep = {window, count, action, argument};
-  const unsigned threads = MIN(specpar_team_size(), window->count);
+/* The oldest chunk that has not finished is then always running. */
+static void sweep_in_order(struct worker *worker, void *argument) {
+  const struct sweep *sweep = argument;
+  for (size_t next = worker->id; next < sweep->count;
+       next = worker->team_size +
+              atomic_fetch_add_explicit(&shares[0].claimed, 1, memory_order_relaxed))
+    sweep->action(worker, &sweep->window->chunks[next], sweep->argument);
+}
+
+static void run_sweep(struct sweep sweep) {
+  const unsigned threads = MIN(specpar_team_size(), sweep.window->count);
   for (unsigned w = 0; w < threads; w++)
     atomic_store_explicit(&shares[w].claimed, 0, memory_order_relaxed);
-  if (count)
-    specpar_team_run(threads, sweep_chunks, &sweep);
+  if (sweep.count)
+    specpar_team_run(threads, sweep.in_order ? sweep_in_order : sweep_chunks, &sweep);
+}
+
+void specpar_window_each(struct window *window, size_t count,
+                         void (*action)(struct worker *, struct chunk *, void *), void *argument) {
+  run_sweep((struct sweep){window, count, false, action, argument});
 }
 
 struct execution {
   struct window *window;
   specpar_body *body;
-  bool contained;
   femode_t mode; /* the caller's rounding mode */
   int raised;    /* and exception flags */
 };
@@ -90,7 +107,7 @@ static enum specpar_status call_body(void *argument) {
   enum specpar_status status =
       attempt->execution->body(attempt->execution->window->run->context, chunk->state,
                                &attempt->worker->hooks, chunk->first, chunk->last);
-  if (status == SPECPAR_OK && attempt->execution->contained)
+  if (status == SPECPAR_OK && attempt->worker->window->contained)
     probe_buffered_stores(chunk);
   return status;
 }
@@ -105,11 +122,39 @@ static void forget_cached_pages(struct worker *worker, const struct chunk *chunk
   }
 }
 
+/* Leaves room for a frame, a hook's slow path and a fault's handler. */
+static uintptr_t stack_limit(void) {
+  static THREAD_LOCAL uintptr_t limit;
+  pthread_attr_t attributes;
+  if (!limit && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    void *lowest = NULL;
+    size_t size = 0;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    limit = (uintptr_t)lowest + (size - MIN(size, DEEPEST_STACK)) + STACK_MARGIN;
+  }
+  return limit ? limit : UINTPTR_MAX;
+}
+
+static enum specpar_status run_direct(struct attempt *attempt) {
+  struct worker *worker = attempt->worker;
+  if (worker->window->private_plan)
+    specpar_private_copy_in(worker);
+  call_body(attempt);
+  if (worker->window->private_plan)
+    specpar_private_copy_out(worker);
+  return SPECPAR_OK;
+}
+
 static enum specpar_status run_contained(struct attempt *attempt, struct chunk *chunk) {
   struct window *window = attempt->execution->window;
   size_t index = chunk - window->chunks;
   memset(chunk->traces, 0, sizeof chunk->traces);
   chunk->watches = NULL;
+  chunk->private_spans = NULL;
+  specpar_heap_open(attempt->worker);
+  if (window->run->site->flags & SPECPAR_SITE_RECURSES)
+    attempt->worker->hooks.stack_limit = stack_limit();
   chunk->checkpoints = 0;
   attempt->worker->hooks.polls_left = POLLS_PER_CHECKPOINT;
   enum specpar_status status =
@@ -118,8 +163,6 @@ static enum specpar_status run_contained(struct attempt *attempt, struct chunk *
   chunk->stopped = attempt->worker->hooks.stopped;
   if (status != SPECPAR_OK)
     lower_to(&window->first_failed, index);
-  /* Release: publishes the traces to the checkpoints of later chunks. */
-  atomic_store_explicit(&chunk->finished, true, memory_order_release);
   return status;
 }
 
@@ -139,24 +182,37 @@ static void run_chunk(struct worker *worker, struct chunk *chunk, void *argument
   memcpy(chunk->state, chunk->start, site->recurrence_size);
   uint64_t began = now_ns();
   errno = 0;
-  chunk->status = execution->contained ? run_contained(&attempt, chunk) : call_body(&attempt);
+  specpar_log_open(worker);
+  chunk->status = worker->window->contained ? run_contained(&attempt, chunk) : run_direct(&attempt);
+  specpar_log_close(worker);
   chunk->error_number = site->flags & SPECPAR_SITE_ERRNO ? errno : 0;
   chunk->busy_ns = now_ns() - began;
+  /* Release: publishes the traces to other chunks' checkpoints, and the log to its replayer. */
+  atomic_store_explicit(&chunk->finished, true, memory_order_release);
+  if (worker->window->replay && !worker->window->contained)
+    specpar_log_retire(worker->window);
   chunk->worker = worker->id;
   chunk->exceptions = fetestexcept(news);
   if (chunk->exceptions)
     feclearexcept(news);
 }
 
-static bool provide_locals(size_t size) {
-  for (unsigned w = 0; size && w < specpar_team_size(); w++) {
+static bool provide(char **memory, size_t *size, size_t wanted) {
+  if (*size < wanted) {
+    free(*memory);
+    *memory = aligned_alloc(SPECPAR_PAGE_SIZE, roundup(wanted, SPECPAR_PAGE_SIZE));
+    *size = *memory ? wanted : 0;
+  }
+  return *size >= wanted;
+}
+
+static bool provide_memory(const struct window *window) {
+  const size_t locals = window->run->site->locals_size;
+  const size_t copies = window->private_plan ? window->private_plan->size : 0;
+  for (unsigned w = 0; (locals || copies) && w < specpar_team_size(); w++) {
     struct worker *worker = specpar_team_worker(w);
-    if (worker->locals_size >= size)
-      continue;
-    free(worker->hooks.locals);
-    worker->hooks.locals = aligned_alloc(SPECPAR_PAGE_SIZE, roundup(size, SPECPAR_PAGE_SIZE));
-    worker->locals_size = worker->hooks.locals ? size : 0;
-    if (!worker->hooks.locals)
+    if (!provide(&worker->hooks.locals, &worker->locals_size, locals) ||
+        !provide(&worker->private_memory, &worker->private_size, copies))
       return false;
   }
   return true;
@@ -164,21 +220,22 @@ static bool provide_locals(size_t size) {
 
 size_t specpar_window_execute(struct window *window, specpar_body *body, size_t count,
                               const struct hazard *hazards) {
-  struct execution execution = {window, body, hazards, .raised = fetestexcept(FE_ALL_EXCEPT)};
+  struct execution execution = {window, body, .raised = fetestexcept(FE_ALL_EXCEPT)};
   fegetmode(&execution.mode);
-  if (!provide_locals(window->run->site->locals_size)) {
+  if (!provide_memory(window)) {
     window->count = window->kept = 0;
     window->setback = SPECPAR_FULL;
     return 0;
   }
-  window->first_failed = count;
+  window->first_failed = window->running_count = count;
+  window->contained = hazards;
+  for (size_t c = 0; c < count; c++)
+    atomic_store_explicit(&window->chunks[c].finished, false, memory_order_relaxed);
   if (hazards) {
     window->hazards = hazards;
-    for (size_t c = 0; c < count; c++)
-      atomic_store_explicit(&window->chunks[c].finished, false, memory_order_relaxed);
     specpar_faults_catch();
   }
-  specpar_window_each(window, count, run_chunk, &execution);
+  run_sweep((struct sweep){window, count, window->replay && !hazards, run_chunk, &execution});
   size_t failed = window->first_failed;
   if (failed < count)
     specpar_window_cut(window, failed, window->chunks[failed].status);

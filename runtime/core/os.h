@@ -3,11 +3,14 @@
 #ifndef SPECPAR_CORE_OS_H
 #define SPECPAR_CORE_OS_H
 
+#include <sched.h>
 #include <stdint.h>
 #include <sys/param.h>
 #include <time.h>
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND, CACHE_LINE = 64 };
+
+enum { SPINS_BEFORE_YIELD = 8000 }; /* a few microseconds */
 
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
@@ -18,6 +21,12 @@ static inline uint64_t read_clock(clockid_t clock) {
 }
 
 static inline uint64_t now_ns(void) { return read_clock(CLOCK_MONOTONIC); }
+
+/* One turn of a wait. It soon yields, since the awaited thread may need this processor. */
+static inline void relax(unsigned *spins) {
+  if (++*spins > SPINS_BEFORE_YIELD)
+    sched_yield();
+}
 
 /* value * times / over, saturating well below the largest signed number. */
 static inline uint64_t scale(uint64_t value, uint64_t times, uint64_t over) {

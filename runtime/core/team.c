@@ -8,6 +8,7 @@
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -34,6 +35,10 @@ static unsigned callers; /* live threads of the program that libomp has made a t
 static struct worker *workers;
 static pthread_key_t caller_key;
 static THREAD_LOCAL bool inside, is_caller, signals_blocked;
+
+THREAD_LOCAL struct worker *specpar_running;
+
+struct specpar_worker *__specpar_worker(void) { return &specpar_running->hooks; }
 
 bool specpar_team_take(bool wait) {
   if (inside)
@@ -75,6 +80,7 @@ static void run_task(int32_t *global_id, int32_t *team_id, void *argument) {
   }
   bool was_inside = inside;
   inside = true;
+  specpar_running = worker;
   worker->id = (unsigned)*team_id;
   worker->team_size = (unsigned)omp_get_num_threads();
   task->job(worker, task->argument);
@@ -161,7 +167,7 @@ static void create_threads(void) {
   size = workers || allocate_workers() ? 1 + probe_threads(size - 1, stack_size()) : 1;
   if (size < 2)
     return;
-  kmp_set_warnings_off(); /* A bad OMP_NUM_THREADS has had its one line already. */
+
   if (kmp_get_stacksize_s() < stack_size())
     kmp_set_stacksize_s(stack_size());
   if (!getenv("KMP_BLOCKTIME") && !getenv("OMP_WAIT_POLICY"))
@@ -173,8 +179,26 @@ static void create_threads(void) {
   pthread_setspecific(caller_key, (void *)(uintptr_t)size);
 }
 
+/* libomp warns about a bad OMP_NUM_THREADS, which has had its one line, and aborts on some. */
+static void initialise_libomp(void) {
+  static const char NAME[] = "OMP_NUM_THREADS";
+  static bool initialised;
+  char *bad =
+      !initialised && !specpar_config()->threads && getenv(NAME) ? strdup(getenv(NAME)) : NULL;
+  initialised = true;
+  if (!bad)
+    return;
+  unsetenv(NAME);
+  __kmpc_global_thread_num(&LOCATION);
+  setenv(NAME, bad, true);
+  free(bad);
+}
+
 bool specpar_team_start(void) {
-  if (specpar_team_size() < 2 || omp_get_level() > 0)
+  if (specpar_team_size() < 2)
+    return false;
+  initialise_libomp();
+  if (omp_get_level() > 0)
     return false;
   if (!is_caller) {
     sigset_t previous;

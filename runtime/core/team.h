@@ -3,6 +3,7 @@
 #ifndef SPECPAR_CORE_TEAM_H
 #define SPECPAR_CORE_TEAM_H
 
+#include "core/os.h"
 #include "memory/pool.h"
 #include "specpar/abi.h"
 
@@ -11,9 +12,15 @@ struct worker {
   unsigned id, team_size; /* 0 is the program's own thread */
   struct pool pool;
   size_t locals_size;
+  char *private_memory;
+  size_t private_size, scratch_used, scratch_blocks;
+  uint64_t row; /* of a wavefront */
   struct window *window;
   struct chunk *chunk; /* the one that it is running */
 };
+
+/* While the thread is in a job. */
+extern THREAD_LOCAL struct worker *specpar_running;
 
 static inline struct worker *worker_of(struct specpar_worker *hooks) {
   return (struct worker *)hooks;

@@ -2,8 +2,11 @@
 #include "core/window.h"
 
 #include "core/signals.h"
+#include "memory/heap.h"
+#include "memory/log.h"
 #include "schemes/scheme.h"
 
+#include <errno.h>
 #include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,8 +77,15 @@ void specpar_window_cut(struct window *window, size_t kept, enum specpar_status 
   }
 }
 
-static void commit(struct window *window, const struct chunk *chunk) {
+static void commit(struct window *window, struct chunk *chunk) {
   struct run *run = window->run;
+  errno = 0;
+  specpar_log_replay(window, chunk);
+  if (errno) /* from output that failed */
+    chunk->error_number = errno;
+  if (window->contained)
+    specpar_heap_settle(chunk, true);
+  window->logged_bytes += chunk->logged_bytes;
   run->site->merge(run->context, chunk->state);
   run->done = chunk->last;
   window->busy_ns += chunk->busy_ns;
@@ -94,7 +104,8 @@ static void release_logs(struct window *window) {
   for (unsigned w = 0; w < specpar_team_size(); w++) {
     struct pool *pool = &specpar_team_worker(w)->pool;
     window->log_bytes += specpar_pool_bytes_in_use(pool);
-    if (window->setback == SPECPAR_FULL)
+    /* The ordered log takes its blocks from the same budget. */
+    if (window->setback == SPECPAR_FULL || (window->replay && !window->contained))
       specpar_pool_surrender(pool);
     else if (pool->current)
       specpar_pool_rewind(pool);
@@ -107,6 +118,8 @@ void specpar_window_run(struct window *window, uint64_t iterations, size_t count
     window->redo = iterations;
     return;
   }
+  window->replay =
+      window->scheme->undoes ? window->run->site->traced_replay : window->run->site->replay;
   find_starts(window);
   window->scheme->run(window);
   for (size_t c = 0; c < window->kept; c++)

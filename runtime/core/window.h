@@ -18,12 +18,13 @@ struct run {
   int error_number; /* the program's errno so far */
 };
 
-/* A chunk has two traces: of what it does in place, and of what it keeps aside, which is its write
- * buffer or the inspector's own reads. */
-enum trace_id { PLACED, ASIDE, TRACE_COUNT };
+/* A chunk has three traces: of what it does in place; of what it keeps aside, which is its write
+ * buffer or the inspector's own reads; and of its work arrays. */
+enum trace_id { PLACED, ASIDE, PRIVATE, TRACE_COUNT };
 
 struct watch {
   struct specpar_span span;
+  bool deferred;
   struct watch *next;
 };
 
@@ -37,6 +38,11 @@ struct chunk {
   atomic_bool finished;
   char *start; /* the state at `first` */
   char *state; /* and at `last` */
+  struct log_block *log, *log_tail;
+  uint64_t logged_bytes;
+  struct block_list *allocated, *released;
+  size_t heap_bytes;
+  struct specpar_span *private_spans;
   struct watch *watches;
   uint64_t checkpoints, first_checkpoint_ns;
   struct trace traces[TRACE_COUNT];
@@ -53,6 +59,14 @@ struct window {
   uint64_t patience_ns;         /* the processor time after which a chunk is given up */
   uint64_t busy_ns, log_bytes;  /* totals over the kept chunks, and over the pools */
   const struct hazard *hazards; /* what the running chunks' traces must not show */
+  bool contained;               /* the chunks that are running now may be abandoned */
+  size_t running_count;
+  specpar_replay *replay;
+  uint64_t logged_bytes;
+  size_t heap_limit; /* for each chunk */
+  const struct private_plan *private_plan;
+  _Alignas(CACHE_LINE) atomic_bool replaying;
+  _Atomic size_t retired; /* leading chunks whose logs have been replayed */
   _Alignas(CACHE_LINE) struct page_table saved;
   _Alignas(CACHE_LINE) _Atomic size_t first_failed;
 };

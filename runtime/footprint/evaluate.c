@@ -30,6 +30,8 @@ static struct bounds bounds_of(const form *f, int64_t trips) {
   return b;
 }
 
+int64_t specpar_highest(const form *f, int64_t trips) { return (int64_t)bounds_of(f, trips).high; }
+
 static bool is_constant(const form *f) { return f->known && !f->step && !f->term_count; }
 
 static form constant(wide value) {

@@ -99,13 +99,19 @@ bool specpar_may_overlap(struct specpar_footprint a, struct specpar_footprint b,
 }
 
 /* `late` runs in iteration k + 1 + d, and `early` in iteration k. */
-static bool may_follow(struct specpar_footprint late, struct specpar_footprint early,
-                       int64_t trips) {
+static struct problem following(struct specpar_footprint late, struct specpar_footprint early,
+                                int64_t trips) {
   struct problem p = difference(late, early);
   p.low -= late.address->step;
   p.high -= late.address->step;
   add_unknown(&p, late.address->step, trips - 2);
   add_unknown(&p, (wide)late.address->step - early.address->step, trips - 2);
+  return p;
+}
+
+static bool may_follow(struct specpar_footprint late, struct specpar_footprint early,
+                       int64_t trips) {
+  struct problem p = following(late, early, trips);
   return solvable(&p);
 }
 
@@ -114,4 +120,57 @@ bool specpar_may_conflict(struct specpar_footprint a, struct specpar_footprint b
     return true;
   return trips > 1 && specpar_may_overlap(a, b, trips) &&
          (may_follow(a, b, trips) || may_follow(b, a, trips));
+}
+
+/* Takes the inner loop's own counter out of the form, and returns its stride. */
+static int64_t take_stride(struct specpar_form *form, uint32_t loop) {
+  for (unsigned t = 0; t < form->term_count; t++) {
+    const struct specpar_term term = form->terms[t];
+    if (term.loop == 2 * loop) {
+      form->terms[t] = form->terms[--form->term_count];
+      return term.stride;
+    }
+  }
+  return 0;
+}
+
+/* `late` is at inner iteration j, and `early` at j + lag + 1 + e. Outside the loop, j is 0. */
+static bool may_overtake(struct specpar_footprint late, enum specpar_place late_place,
+                         struct specpar_footprint early, struct specpar_wavefront wavefront,
+                         int64_t lag) {
+  struct specpar_form late_form = *late.address, early_form = *early.address;
+  const wide late_stride =
+      late_place == SPECPAR_INSIDE ? take_stride(&late_form, wavefront.loop) : 0;
+  const wide early_stride = take_stride(&early_form, wavefront.loop);
+  late.address = &late_form;
+  early.address = &early_form;
+  struct problem p = following(late, early, wavefront.trips);
+  p.low += early_stride * (lag + 1);
+  p.high += early_stride * (lag + 1);
+  add_unknown(&p, -early_stride, wavefront.last - lag - 1);
+  if (late_place == SPECPAR_INSIDE)
+    add_unknown(&p, late_stride - early_stride, wavefront.last);
+  return lag < wavefront.last && solvable(&p);
+}
+
+static int64_t lag_behind(struct specpar_footprint late, enum specpar_place late_place,
+                          struct specpar_footprint early, enum specpar_place early_place,
+                          struct specpar_wavefront wavefront) {
+  int64_t lag = 0;
+  if (early_place == SPECPAR_BEFORE || !may_follow(late, early, wavefront.trips))
+    return 0;
+  while (lag <= SPECPAR_MAX_LAG &&
+         (early_place == SPECPAR_AFTER || may_overtake(late, late_place, early, wavefront, lag)))
+    lag++;
+  return lag;
+}
+
+int64_t specpar_lag(struct specpar_footprint a, enum specpar_place a_place,
+                    struct specpar_footprint b, enum specpar_place b_place,
+                    struct specpar_wavefront wavefront) {
+  if (!a.address->known || !b.address->known)
+    return SPECPAR_MAX_LAG + 1;
+  int64_t one = lag_behind(a, a_place, b, b_place, wavefront);
+  int64_t other = lag_behind(b, b_place, a, a_place, wavefront);
+  return one > other ? one : other;
 }

@@ -65,9 +65,38 @@ HOOK void hook_span_widen(struct specpar_span *span, const char *address) {
 }
 
 HOOK void hook_span_end(struct specpar_worker *worker, const struct specpar_span *span,
-                        uint64_t size) {
+                        uint64_t size, bool deferred) {
   if (span->low <= span->high)
-    __specpar_watch(worker, span->low, span->high + size);
+    __specpar_watch(worker, span->low, span->high + size, deferred);
+}
+
+HOOK void hook_log_begin(struct specpar_log *log) { *log = (struct specpar_log){0}; }
+
+/* Returns room for one entry. */
+HOOK char *hook_log(struct specpar_worker *worker, struct specpar_log *log, uint64_t size) {
+  if (UNLIKELY((uintptr_t)log->cursor + size > (uintptr_t)log->end)) {
+    __specpar_log_more(worker, log->cursor);
+    log->cursor = worker->log.cursor;
+    log->end = worker->log.end;
+  }
+  log->cursor += size;
+  return log->cursor - size;
+}
+
+HOOK void hook_log_end(struct specpar_worker *worker, const struct specpar_log *log) {
+  worker->log.cursor = log->cursor;
+}
+
+/* A wavefront's iteration keeps its position in its inner loop, and how far it may go. */
+HOOK void hook_pace_begin(struct specpar_worker *worker, uint64_t pace[2]) {
+  pace[0] = 0;
+  pace[1] = __specpar_keep_pace(worker, 0);
+}
+
+HOOK void hook_pace(struct specpar_worker *worker, uint64_t pace[2]) {
+  if (UNLIKELY(pace[0] == pace[1]))
+    pace[1] = __specpar_keep_pace(worker, pace[0]);
+  pace[0]++;
 }
 
 /* Stands where a stale value could keep a loop going. `steps` is the work that it accounts for. */
@@ -82,12 +111,25 @@ HOOK void hook_require(bool condition) {
     __specpar_abandon(SPECPAR_FAULTED);
 }
 
+/* Stands at the entry of a recursive function. */
+HOOK void hook_descend(struct specpar_worker *worker) {
+  hook_require((uintptr_t)__builtin_frame_address(0) > worker->stack_limit);
+  hook_poll(worker, 1);
+}
+
 /* Keeps an access inside the local object that it is meant for. */
 HOOK void hook_confine(const char *address, uint64_t size, const char *object,
                        uint64_t object_size) {
   hook_require(size <= object_size && (uintptr_t)address - (uintptr_t)object <= object_size - size);
 }
 
+/* The worker's scratch space holds nothing but the iteration's own blocks. */
+HOOK void hook_confine_to_scratch(const struct specpar_worker *worker, const char *address,
+                                  uint64_t size) {
+  hook_confine(address, size, worker->scratch, worker->scratch_size);
+}
+
 /* Makes the runtime's functions, with their types, known to the plugin. */
-void *const runtime_functions[] = {(void *)SPECPAR_ENTER, (void *)__specpar_range,
-                                   (void *)__specpar_move, (void *)__specpar_fill};
+void *const runtime_functions[] = {(void *)SPECPAR_ENTER,           (void *)__specpar_range,
+                                   (void *)__specpar_private_range, (void *)__specpar_worker,
+                                   (void *)__specpar_move,          (void *)__specpar_fill};

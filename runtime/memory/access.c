@@ -33,6 +33,11 @@ static uint64_t *bits_for(struct specpar_page *page, enum specpar_kind kind) {
   return page->bits[specpar_kind_writes(kind)];
 }
 
+/* Reading back what the chunk itself wrote to its own copy depends on no other chunk. */
+static const uint64_t *excluded_for(const struct specpar_page *page, enum specpar_kind kind) {
+  return kind == SPECPAR_BUFFER_READ || kind == SPECPAR_PRIVATE_READ ? page->bits[WRITES] : NULL;
+}
+
 static size_t room_in_page(uintptr_t address) {
   return SPECPAR_PAGE_SIZE - address % SPECPAR_PAGE_SIZE;
 }
@@ -41,8 +46,7 @@ static size_t room_in_page(uintptr_t address) {
 static void *touch(struct worker *worker, enum specpar_kind kind, uintptr_t address, size_t size) {
   struct specpar_page *page = page_for(worker, kind, address);
   size_t offset = address - page->address;
-  specpar_bits_set(bits_for(page, kind), kind == SPECPAR_BUFFER_READ ? page->bits[WRITES] : NULL,
-                   offset, offset + size);
+  specpar_bits_set(bits_for(page, kind), excluded_for(page, kind), offset, offset + size);
   return specpar_kind_is_buffered(kind) ? page->copy + offset : (void *)address;
 }
 
@@ -76,12 +80,14 @@ void __specpar_flush(struct specpar_worker *hooks, char *address, uint64_t size)
 /* Records `count` elements that lie in one page and are each no wider than a hook's access. */
 static void touch_elements(struct worker *worker, enum specpar_kind kind, uintptr_t address,
                            size_t size, size_t stride, size_t count) {
-  uint64_t *bits = bits_for(page_for(worker, kind, address), kind);
+  struct specpar_page *page = page_for(worker, kind, address);
+  uint64_t *bits = bits_for(page, kind);
+  const uint64_t *excluded = excluded_for(page, kind);
   const uint64_t mask = ((uint64_t)1 << size) - 1;
   for (size_t at = address % SPECPAR_PAGE_SIZE; count; count--, at += stride) {
-    bits[at / 64] |= mask << at % 64;
+    bits[at / 64] |= mask << at % 64 & ~(excluded ? excluded[at / 64] : 0);
     if (at % 64 + size > 64)
-      bits[at / 64 + 1] |= mask >> (64 - at % 64);
+      bits[at / 64 + 1] |= mask >> (64 - at % 64) & ~(excluded ? excluded[at / 64 + 1] : 0);
   }
 }
 
@@ -132,6 +138,35 @@ void __specpar_range(struct specpar_worker *hooks, enum specpar_kind kind, const
     touch_axis(worker_of(hooks), kind, start + o * outer.stride, size, inner);
 }
 
+static struct specpar_span *private_spans(struct worker *worker) {
+  struct chunk *chunk = worker->chunk;
+  if (!chunk->private_spans) {
+    size_t count = worker->window->run->site->private_count;
+    chunk->private_spans =
+        or_abandon(specpar_pool_allocate(&worker->pool, count * sizeof *chunk->private_spans));
+    while (count--)
+      chunk->private_spans[count] = (struct specpar_span){UINTPTR_MAX, 0};
+  }
+  return chunk->private_spans;
+}
+
+void __specpar_private_range(struct specpar_worker *hooks, enum specpar_kind kind,
+                             const char *address, uint64_t size, int64_t stride, uint64_t last,
+                             int64_t outer_stride, uint64_t outer_last, uint32_t owner) {
+  if (owner && size) {
+    const int64_t inner = (int64_t)(stride * last), outer = (int64_t)(outer_stride * outer_last);
+    struct specpar_span *span = &private_spans(worker_of(hooks))[owner - 1];
+    span->low = MIN(span->low, (uintptr_t)address + MIN(inner, 0) + MIN(outer, 0));
+    span->high = MAX(span->high, (uintptr_t)address + MAX(inner, 0) + MAX(outer, 0) + size);
+    kind = specpar_kind_writes(kind) ? SPECPAR_PRIVATE_WRITE : SPECPAR_PRIVATE_READ;
+  }
+  if (!last && !outer_last &&
+      size <= MIN(SPECPAR_MAX_INLINE_SIZE, room_in_page((uintptr_t)address)))
+    touch_elements(worker_of(hooks), kind, (uintptr_t)address, size, 0, size != 0);
+  else
+    __specpar_range(hooks, kind, address, size, stride, last, outer_stride, outer_last);
+}
+
 void __specpar_move(struct specpar_worker *hooks, char *to, bool to_buffer, const char *from,
                     bool from_buffer, uint64_t size) {
   const bool backwards = (uintptr_t)to - (uintptr_t)from < size;
@@ -161,9 +196,9 @@ void __specpar_fill(struct specpar_worker *hooks, char *to, unsigned char value,
   }
 }
 
-void __specpar_watch(struct specpar_worker *hooks, uintptr_t low, uintptr_t high) {
+void __specpar_watch(struct specpar_worker *hooks, uintptr_t low, uintptr_t high, bool deferred) {
   struct worker *worker = worker_of(hooks);
   struct watch *watch = or_abandon(specpar_pool_allocate(&worker->pool, sizeof *watch));
-  *watch = (struct watch){{low, high}, worker->chunk->watches};
+  *watch = (struct watch){{low, high}, deferred, worker->chunk->watches};
   worker->chunk->watches = watch;
 }

@@ -27,11 +27,27 @@ static bool clashes(const struct hazard *hazard, const struct trace *earlier,
   return specpar_traces_clash(&earlier[hazard->earlier], &later[hazard->later], hazard->clash);
 }
 
+/* Deferred work happens after all of the window's other accesses, so it must meet none. */
+static bool meets_deferred(const struct chunk *chunk, struct specpar_span span) {
+  for (const struct watch *watch = chunk->watches; watch; watch = watch->next)
+    if (!watch->deferred && spans_overlap(watch->span, span))
+      return true;
+  for (int t = 0; t < TRACE_COUNT; t++)
+    if (specpar_trace_touches(&chunk->traces[t], READS, span) ||
+        specpar_trace_touches(&chunk->traces[t], WRITES, span))
+      return true;
+  return false;
+}
+
 /* A write in place may have been seen at any time; a buffered one counts only if it came first. */
 static bool writes_watched(const struct chunk *writer, const struct chunk *watcher) {
   for (const struct watch *watch = watcher->watches; watch; watch = watch->next)
-    if (specpar_trace_touches(&writer->traces[PLACED], WRITES, watch->span) ||
-        (writer <= watcher && specpar_trace_touches(&writer->traces[ASIDE], WRITES, watch->span)))
+    if (watch->deferred
+            ? meets_deferred(writer, watch->span)
+            : specpar_trace_touches(&writer->traces[PLACED], WRITES, watch->span) ||
+                  specpar_trace_touches(&writer->traces[PRIVATE], WRITES, watch->span) ||
+                  (writer <= watcher &&
+                   specpar_trace_touches(&writer->traces[ASIDE], WRITES, watch->span)))
       return true;
   return false;
 }

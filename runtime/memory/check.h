@@ -13,6 +13,8 @@ struct hazard {
 };
 
 static inline enum trace_id trace_of(enum specpar_kind kind) {
+  if (kind == SPECPAR_PRIVATE_READ || kind == SPECPAR_PRIVATE_WRITE)
+    return PRIVATE;
   return specpar_kind_is_buffered(kind) || kind == SPECPAR_SLICE_READ ? ASIDE : PLACED;
 }
 

@@ -8,7 +8,6 @@
 #include <sys/resource.h>
 
 enum {
-  BLOCK_SIZE = 64 << 10,
   SLAB_SIZE = 2 << 20, /* a huge page: one fault instead of 512 */
   BASE_BUDGET = 14 << 20,
   PEAK_SHARE = 5, /* The budget adds this fraction of the program's peak memory. */
@@ -38,14 +37,22 @@ static void map_slab(void) {
   char *slab = area + -(uintptr_t)area % SLAB_SIZE;
   madvise(slab, SLAB_SIZE, MADV_HUGEPAGE);
   mapped += SLAB_SIZE;
-  for (size_t end = SLAB_SIZE; end; end -= BLOCK_SIZE) {
-    struct pool_block *block = (struct pool_block *)(slab + end - BLOCK_SIZE);
+  for (size_t end = SLAB_SIZE; end; end -= POOL_BLOCK_SIZE) {
+    struct pool_block *block = (struct pool_block *)(slab + end - POOL_BLOCK_SIZE);
     block->next = spare;
     spare = block;
   }
 }
 
-static struct pool_block *take_block(void) {
+void specpar_block_give(void *memory) {
+  struct pool_block *block = memory;
+  pthread_mutex_lock(&lock);
+  block->next = spare;
+  spare = block;
+  pthread_mutex_unlock(&lock);
+}
+
+void *specpar_block_take(void) {
   pthread_mutex_lock(&lock);
   if (!spare)
     map_slab();
@@ -60,10 +67,10 @@ static struct pool_block *take_block(void) {
 
 void *specpar_pool_allocate(struct pool *pool, size_t size) {
   size = roundup(size, CACHE_LINE);
-  if (!pool->current || pool->used + size > BLOCK_SIZE) {
+  if (!pool->current || pool->used + size > POOL_BLOCK_SIZE) {
     struct pool_block **link = pool->current ? &pool->current->next : &pool->first;
     if (!*link)
-      *link = take_block();
+      *link = specpar_block_take();
     if (!*link)
       return NULL;
     pool->current = *link;
@@ -77,16 +84,13 @@ void *specpar_pool_allocate(struct pool *pool, size_t size) {
 void specpar_pool_rewind(struct pool *pool) { *pool = (struct pool){.first = pool->first}; }
 
 void specpar_pool_surrender(struct pool *pool) {
-  pthread_mutex_lock(&lock);
   for (struct pool_block *block = pool->first, *next = NULL; block; block = next) {
     next = block->next;
-    block->next = spare;
-    spare = block;
+    specpar_block_give(block);
   }
-  pthread_mutex_unlock(&lock);
   *pool = (struct pool){0};
 }
 
 size_t specpar_pool_bytes_in_use(const struct pool *pool) {
-  return pool->blocks_in_use * BLOCK_SIZE;
+  return pool->blocks_in_use * POOL_BLOCK_SIZE;
 }

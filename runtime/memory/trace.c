@@ -41,6 +41,12 @@ void specpar_bits_set(uint64_t *bits, const uint64_t *unless, size_t from, size_
   bits[last] |= mask_within(last, from, to) & ~(unless ? unless[last] : 0);
 }
 
+void specpar_bits_remove(uint64_t *bits, const struct trace *trace, uintptr_t address) {
+  const struct specpar_page *page = specpar_page_find(&trace->table, address);
+  for (size_t word = 0; page && word < SPECPAR_PAGE_WORDS; word++)
+    bits[word] &= ~page->bits[WRITES][word];
+}
+
 static void copy_word(uint64_t bits, unsigned char *to, const unsigned char *from) {
   while (bits) {
     unsigned at = (unsigned)__builtin_ctzll(bits), size = 1;

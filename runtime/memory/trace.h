@@ -31,6 +31,10 @@ static inline uintptr_t page_start(uintptr_t address) {
   return address & -(uintptr_t)SPECPAR_PAGE_SIZE;
 }
 
+static inline bool spans_overlap(struct specpar_span a, struct specpar_span b) {
+  return a.low < b.high && b.low < a.high;
+}
+
 /* Finds or adds the page of `address`. With `copy`, a new page holds a copy of its memory, which
  * may fault. Null if the pool is exhausted. */
 struct specpar_page *specpar_trace_page(struct trace *trace, uintptr_t address, bool copy,
@@ -38,6 +42,8 @@ struct specpar_page *specpar_trace_page(struct trace *trace, uintptr_t address, 
 
 /* Sets the bits of bytes [from, to) of a page, except those set in `unless`, which may be null. */
 void specpar_bits_set(uint64_t *bits, const uint64_t *unless, size_t from, size_t to);
+/* Clears the bits of the page at `address` that `trace` has as written. */
+void specpar_bits_remove(uint64_t *bits, const struct trace *trace, uintptr_t address);
 /* Copies the bytes of a page whose bits are set, and touches no other byte of `to`. */
 void specpar_bits_copy(const uint64_t *bits, unsigned char *to, const unsigned char *from);
 

@@ -13,7 +13,8 @@ struct account {
   int64_t balance_ns;
   uint64_t rests_until;
   unsigned losses;
-  uint64_t window; /* iterations; 0 until first used */
+  uint64_t logged_bytes; /* by an iteration */
+  uint64_t window;       /* iterations; 0 until first used */
 };
 
 /* All zero is a pace that knows nothing and wants a sample. */

@@ -3,7 +3,8 @@
 #include "policy/shape.h"
 
 enum {
-  UNTIMED_WINDOW = 1 << 20, /* iterations, for a site that has not been timed */
+  UNTIMED_WINDOW = 1 << 20,  /* iterations, for a site that has not been timed */
+  LOG_PER_CHUNK = 256 << 10, /* bytes */
   LONGEST_WINDOW_NS = 64 * MILLISECOND,
   SHORTEST_CHUNK_NS = 12 * MICROSECOND, /* some 30 times what handing one out costs */
   SHORTEST_CHUNK_WORK = 40000,          /* the same, without a timing */
@@ -19,7 +20,8 @@ static uint64_t shortest_chunk(const struct specpar_call *call) {
 }
 
 static unsigned most_chunks_per_thread(const struct run *run, const struct scheme *scheme) {
-  return scheme->chunks_per_thread[!!(run->site->flags & SPECPAR_SITE_UNEVEN)];
+  /* Small chunks also let a log be replayed while it is still in the cache. */
+  return scheme->chunks_per_thread[run->site->flags & SPECPAR_SITE_UNEVEN || run->site->replay];
 }
 
 static bool has_little_work(const struct run *run) {
@@ -36,6 +38,9 @@ struct shape specpar_shape_next(const struct run *run, const struct scheme *sche
     account->window = MAX(call->pace->rate ? timed : UNTIMED_WINDOW,
                           threads * most_chunks_per_thread(run, scheme));
   }
+  if (account->logged_bytes && !scheme->keeps_logs)
+    account->window = MIN(account->window, threads * most_chunks_per_thread(run, scheme) *
+                                               MAX(LOG_PER_CHUNK / account->logged_bytes, 1));
   /* Equal windows leave no stump at the end. */
   uint64_t windows = (remaining - 1) / account->window + 1;
   struct shape shape = {
@@ -56,6 +61,8 @@ void specpar_shape_adapt(const struct window *window, struct shape shape, uint64
                          struct account *account) {
   const struct scheme *scheme = window->scheme;
   const uint64_t threads = specpar_team_size();
+  account->logged_bytes = window->logged_bytes / shape.iterations;
+  const uint64_t log_bytes = window->log_bytes + window->logged_bytes;
   /* An inspector that finds an exit has lost little. */
   bool lost = window->setback != SPECPAR_OK && (scheme->undoes || window->setback != SPECPAR_LEFT);
   if (lost) {
@@ -65,8 +72,8 @@ void specpar_shape_adapt(const struct window *window, struct shape shape, uint64
     account->window =
         MAX(shape.iterations / 2, threads * most_chunks_per_thread(window->run, scheme));
   } else if (2 * shape.iterations > account->window && elapsed_ns < LONGEST_WINDOW_NS / 4 &&
-             (!scheme->keeps_logs || window->hazards) &&
-             (!window->log_bytes || window->log_bytes < specpar_memory_budget() / 2)) {
+             (!scheme->keeps_logs ||
+              (window->hazards && log_bytes < specpar_memory_budget() / 2))) {
     account->window *= 2;
   }
 }

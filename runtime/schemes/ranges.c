@@ -8,7 +8,8 @@
 struct range_verdict {
   uint64_t trips;
   bool failed, apart;
-  uint32_t excuses; /* the flags that all failing pairs have */
+  int64_t lag, length; /* of a wavefront */
+  uint32_t excuses;    /* the flags that all failing pairs have */
   struct specpar_form *forms;
   int64_t inputs[]; /* by node */
 };
@@ -33,6 +34,12 @@ static void compare(struct range_verdict *verdict, const struct run *run) {
   verdict->failed = false;
   verdict->excuses = ~0U;
   verdict->apart = true;
+  const struct specpar_form *last =
+      site->wavefront_body ? &verdict->forms[site->wavefront_last] : NULL;
+  const struct specpar_wavefront wavefront = {
+      trips, last && last->known ? specpar_highest(last, trips) : 0, site->wavefront_loop};
+  verdict->lag = wavefront.last > 0 ? 0 : SPECPAR_MAX_LAG + 1;
+  verdict->length = wavefront.last + 1;
   for (const struct specpar_pair *pair = site->pairs; pair < site->pairs + site->pair_count;
        pair++) {
     struct specpar_footprint a = {&verdict->forms[pair->first], pair->first_size};
@@ -41,10 +48,13 @@ static void compare(struct range_verdict *verdict, const struct run *run) {
       continue;
     if (pair->flags & SPECPAR_PAIR_APART)
       verdict->apart = false;
-    if (pair->flags & (SPECPAR_PAIR_STEADY | SPECPAR_PAIR_AHEAD) ||
-        specpar_may_conflict(a, b, trips)) {
+    if (pair->flags & SPECPAR_PAIR_STRICT || specpar_may_conflict(a, b, trips)) {
       verdict->failed = true;
       verdict->excuses &= pair->flags;
+      int64_t lag = verdict->lag > SPECPAR_MAX_LAG || pair->flags & SPECPAR_PAIR_STRICT
+                        ? SPECPAR_MAX_LAG + 1
+                        : specpar_lag(a, pair->first_place, b, pair->second_place, wavefront);
+      verdict->lag = MAX(verdict->lag, lag);
     }
   }
 }
@@ -67,6 +77,15 @@ static const struct range_verdict *verdict_for(struct run *run) {
 bool specpar_ranges_hold(struct run *run, unsigned excuse) {
   const struct range_verdict *verdict = verdict_for(run);
   return verdict && (!verdict->failed || verdict->excuses & excuse);
+}
+
+bool specpar_wavefront_lag(struct run *run, uint64_t *lag, uint64_t *length) {
+  const struct range_verdict *verdict = verdict_for(run);
+  if (!verdict || verdict->lag > SPECPAR_MAX_LAG)
+    return false;
+  *lag = verdict->lag;
+  *length = verdict->length;
+  return true;
 }
 
 specpar_body *specpar_direct_body(struct run *run) {

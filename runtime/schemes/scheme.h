@@ -16,11 +16,14 @@ struct scheme {
   uint64_t window_ns;            /* the sequential time of a first window */
 };
 
-extern const struct scheme specpar_direct, specpar_inspect, specpar_trace;
+extern const struct scheme specpar_direct, specpar_wavefront, specpar_inspect, specpar_inspect_once,
+    specpar_trace;
 
 /* Compares the footprints of the call, unless their inputs are those of the last one. True if every
  * pair that fails has the `excuse` flag. */
 bool specpar_ranges_hold(struct run *run, unsigned excuse);
+/* Whether the footprints allow a pipeline, with which lag, and how long its inner loop is. */
+bool specpar_wavefront_lag(struct run *run, uint64_t *lag, uint64_t *length);
 /* The fastest uninstrumented body that the footprints allow. */
 specpar_body *specpar_direct_body(struct run *run);
 

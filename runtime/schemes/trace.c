@@ -2,9 +2,12 @@
  * the program is certain to make go in place and are undone on a conflict. Stores that a stale
  * value could steer go to a buffer, and reach memory only once their chunk is known to stand. */
 #include "memory/check.h"
+#include "memory/heap.h"
+#include "memory/log.h"
 #include "memory/undo.h"
 #include "schemes/scheme.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const struct hazard HAZARDS[] = {
@@ -14,10 +17,15 @@ static const struct hazard HAZARDS[] = {
     {ASIDE, ASIDE, .clash = CLASH_WRITE_READ},
     /* A read that went past the buffer misses the chunk's own stores too. */
     {ASIDE, PLACED, CLASH_WRITE_READ, .within_chunk = true},
-    {0},
+    {.clash = 0},
 };
 
-static bool admit(struct run *run) { return specpar_ranges_hold(run, SPECPAR_PAIR_TRACED); }
+static bool admit(struct run *run) {
+  if (run->site->flags & SPECPAR_SITE_ALLOCATES)
+    specpar_check_operator_new();
+  return specpar_ranges_hold(run, SPECPAR_PAIR_TRACED) &&
+         !(run->site->flags & SPECPAR_SITE_PRINTS && fileno(stdout) < 0);
+}
 
 /* The recurrences were computed ahead, from memory that the chunks before may then have changed. */
 static void check_starts(struct window *window) {
@@ -32,12 +40,8 @@ static void commit_buffer(const struct window *window, const struct chunk *chunk
   EACH_PAGE(page, &chunk->traces[ASIDE]) {
     uint64_t bits[SPECPAR_PAGE_WORDS];
     memcpy(bits, page->bits[WRITES], sizeof bits);
-    for (const struct chunk *later = chunk + 1; later < window->chunks + window->kept; later++) {
-      const struct specpar_page *other =
-          specpar_page_find(&later->traces[ASIDE].table, page->address);
-      for (size_t word = 0; other && word < SPECPAR_PAGE_WORDS; word++)
-        bits[word] &= ~other->bits[WRITES][word];
-    }
+    for (const struct chunk *later = chunk + 1; later < window->chunks + window->kept; later++)
+      specpar_bits_remove(bits, &later->traces[ASIDE], page->address);
     specpar_bits_copy(bits, (unsigned char *)page->address, page->copy);
   }
 }
@@ -53,6 +57,8 @@ static void settle(struct worker *worker, struct chunk *chunk, void *argument) {
 }
 
 static void run(struct window *window) {
+  if (window->run->site->flags & SPECPAR_SITE_ALLOCATES)
+    window->heap_limit = specpar_memory_budget() / window->count;
   specpar_window_execute(window, window->run->site->traced_body, window->count, HAZARDS);
   specpar_window_cut(window, specpar_check(window, window->count), SPECPAR_DOOMED);
   check_starts(window);
@@ -62,6 +68,11 @@ static void run(struct window *window) {
     unsettled = unsettled || window->chunks[c].traces[ASIDE].pages;
   if (unsettled)
     specpar_window_each(window, window->count, settle, window);
+
+  for (size_t c = window->kept; c < window->count; c++) {
+    specpar_log_discard(&window->chunks[c]);
+    specpar_heap_settle(&window->chunks[c], false);
+  }
 
   const struct chunk *next = &window->chunks[window->kept];
   if (window->setback == SPECPAR_DOOMED)

@@ -45,6 +45,7 @@ static void drop(struct verdict **link) {
   struct verdict *verdict = *link;
   *link = verdict->next;
   bytes_kept -= verdict->size;
+  free(verdict->finding.private_plan);
   free(verdict);
 }
 
@@ -128,7 +129,7 @@ static bool make_room(struct verdict **link, size_t size) {
   return true;
 }
 
-void specpar_verdict_keep(struct window *window, struct finding finding) {
+bool specpar_verdict_keep(struct window *window, struct finding finding) {
   const size_t count = window->count, key_size = roundup(walk_key(window, NULL, NULL), 8);
   size_t size = sizeof(struct verdict) + (count + 1) * sizeof(size_t) + key_size;
   for (size_t c = 0; c < count; c++)
@@ -136,7 +137,7 @@ void specpar_verdict_keep(struct window *window, struct finding finding) {
   struct verdict **head = &window->run->record->verdicts;
   struct verdict *verdict = make_room(head, size) ? malloc(size) : NULL;
   if (!verdict)
-    return;
+    return false;
   *verdict = (struct verdict){
       *head, finding, window->chunks[0].first,           window->chunks[count - 1].last,
       count, size,    .offsets = (size_t *)(verdict + 1)};
@@ -149,6 +150,9 @@ void specpar_verdict_keep(struct window *window, struct finding finding) {
   walk_key(window, verdict->key, NULL);
   *head = verdict;
   bytes_kept += size;
-  if (!copy_all(window, verdict, true))
-    drop(head);
+  if (copy_all(window, verdict, true))
+    return true;
+  verdict->finding.private_plan = NULL;
+  drop(head);
+  return false;
 }

@@ -10,10 +10,12 @@ struct finding {
   size_t admitted;
   enum specpar_status setback;
   uint64_t stopped; /* the iteration that leaves, if the setback is SPECPAR_LEFT */
+  struct private_plan *private_plan;
 };
 
 bool specpar_verdict_recall(struct window *window, struct finding *finding);
-/* The chunks' traces are still those of the inspection. Does nothing if memory is short. */
-void specpar_verdict_keep(struct window *window, struct finding finding);
+/* The chunks' traces are still those of the inspection. The verdict then owns the private
+ * plan. False if memory is short. */
+bool specpar_verdict_keep(struct window *window, struct finding finding);
 
 #endif

@@ -45,6 +45,7 @@ enum {
   SPECPAR_PAGE_SIZE = 1 << SPECPAR_PAGE_SHIFT,
   SPECPAR_PAGE_WORDS = SPECPAR_PAGE_SIZE / 64,
   SPECPAR_CACHED_PAGES = 4096,
+  SPECPAR_MAX_PRIVATE = 64,     /* work arrays of one loop */
   SPECPAR_MAX_INLINE_SIZE = 56, /* the widest access whose bits fit one unaligned word */
 };
 
@@ -56,11 +57,14 @@ enum specpar_kind {
   SPECPAR_BUFFER_WRITE, /* into it */
   SPECPAR_SLICE_READ,   /* by the inspector itself, so the loop must not write it */
   SPECPAR_SLICE_WRITE,  /* one that the inspector foresees */
+  SPECPAR_PRIVATE_READ, /* of a work array, foreseen; it counts unless the chunk wrote it first */
+  SPECPAR_PRIVATE_WRITE,
   SPECPAR_KINDS,
 };
 
 static inline bool specpar_kind_writes(enum specpar_kind kind) {
-  return kind == SPECPAR_WRITE || kind == SPECPAR_BUFFER_WRITE || kind == SPECPAR_SLICE_WRITE;
+  return kind == SPECPAR_WRITE || kind == SPECPAR_BUFFER_WRITE || kind == SPECPAR_SLICE_WRITE ||
+         kind == SPECPAR_PRIVATE_WRITE;
 }
 
 static inline bool specpar_kind_is_buffered(enum specpar_kind kind) {
@@ -84,11 +88,20 @@ struct specpar_span {
   uintptr_t low, high;
 };
 
+struct specpar_log {
+  char *cursor, *end;
+};
+
 /* The part of a thread's state that inlined hooks use. Only that thread touches it. */
 struct specpar_worker {
   uint64_t stopped; /* set by a body that returns SPECPAR_LEFT */
   int64_t polls_left;
-  char *locals; /* the body's large local arrays */
+  char *locals;  /* the body's large local arrays */
+  char *scratch; /* heap blocks that an iteration keeps to itself */
+  size_t scratch_size;
+  uintptr_t stack_limit;
+  struct specpar_log log;
+  uintptr_t shifts[SPECPAR_MAX_PRIVATE]; /* from each work array to this thread's copy */
   /* Stands in for a buffered access that crosses pages. */
   _Alignas(64) unsigned char bounce[SPECPAR_MAX_INLINE_SIZE];
   struct specpar_cached_page cache[SPECPAR_KINDS][SPECPAR_CACHED_PAGES];
@@ -100,17 +113,22 @@ typedef enum specpar_status specpar_body(const char *context, char *state,
                                          struct specpar_worker *worker, uint64_t first,
                                          uint64_t last);
 
+/* Performs the deferred work that the log holds between two addresses. */
+typedef void specpar_replay(char *context, const char *begin, const char *end);
+
 enum specpar_pair_flags {
-  SPECPAR_PAIR_STEADY = 1, /* the read was moved ahead of the loop, so no iteration may write it */
-  SPECPAR_PAIR_LOOSE = 2, /* the footprints are too wide to be sure, and the inspector knows more */
-  SPECPAR_PAIR_APART = 4, /* `body_apart` needs them not to meet even within an iteration */
-  SPECPAR_PAIR_AHEAD = 8, /* `advance` reads it, so no iteration may write it */
-  SPECPAR_PAIR_TRACED = 16, /* the traced body records both, so it can run even if they meet */
+  SPECPAR_PAIR_STRICT =
+      1, /* one is hoisted, deferred or private: not even one iteration may share */
+  SPECPAR_PAIR_LOOSE = 2,  /* the footprints may be too wide, and the inspector knows more */
+  SPECPAR_PAIR_APART = 4,  /* `body_apart` needs them not to meet even within an iteration */
+  SPECPAR_PAIR_TRACED = 8, /* the traced body records both, so it can run even if they meet */
 };
 
 /* Two footprints, each the node of an address and a size, of which at least one is written. */
 struct specpar_pair {
-  uint32_t first, first_size, second, second_size, flags;
+  uint32_t first, first_size, second, second_size;
+  uint16_t flags;
+  uint8_t first_place, second_place; /* for a wavefront */
 };
 
 struct specpar_slot {
@@ -118,13 +136,18 @@ struct specpar_slot {
 };
 
 enum specpar_site_flags {
-  SPECPAR_SITE_FORCED = 1,        /* no profitability test and no back-off */
-  SPECPAR_SITE_UNEVEN = 2,        /* iterations differ in length */
-  SPECPAR_SITE_RISKY = 4,         /* `prepare` loads what the loop might not have */
-  SPECPAR_SITE_COUNTED = 8,       /* `work` includes the trip count */
-  SPECPAR_SITE_ESTIMATED = 16,    /* `unit` rests on no guessed trip count */
-  SPECPAR_SITE_ERRNO = 32,        /* calls functions that may set errno */
-  SPECPAR_SITE_DIVIDES = 64,      /* may raise SIGFPE */
+  SPECPAR_SITE_FORCED = 1,           /* no profitability test and no back-off */
+  SPECPAR_SITE_UNEVEN = 2,           /* iterations differ in length */
+  SPECPAR_SITE_RISKY = 4,            /* `prepare` loads what the loop might not have */
+  SPECPAR_SITE_COUNTED = 8,          /* `work` includes the trip count */
+  SPECPAR_SITE_ESTIMATED = 16,       /* `unit` rests on no guessed trip count */
+  SPECPAR_SITE_ERRNO = 32,           /* calls functions that may set errno */
+  SPECPAR_SITE_DIVIDES = 64,         /* may raise SIGFPE */
+  SPECPAR_SITE_UNIFORM = 512,        /* the inspector would find the same in every iteration */
+  SPECPAR_SITE_DEFERS_STORES = 1024, /* so a real fault would come too late */
+  SPECPAR_SITE_PRINTS = 2048,
+  SPECPAR_SITE_ALLOCATES = 4096,
+  SPECPAR_SITE_RECURSES = 8192,
   SPECPAR_SITE_VECTOR = 256,      /* the original loop may be vectorised */
   SPECPAR_SITE_RISKY_AHEAD = 128, /* `advance` loads what the loop might not have */
 };
@@ -147,7 +170,11 @@ struct specpar_site {
   specpar_body *advance;
   uint64_t recurrence_size, memory;
 
-  specpar_body *body, *body_apart, *inspector, *traced_body;
+  specpar_body *body, *body_apart, *wavefront_body, *inspector, *traced_body;
+  specpar_replay *replay, *traced_replay;
+  uint64_t private_count;
+  uint64_t wavefront_loop,
+      wavefront_last; /* its number in the nodes, and its last iteration's node */
 
   const struct specpar_node *nodes;
   const struct specpar_pair *pairs;
@@ -173,6 +200,11 @@ SPECPAR_EXPORT void *__specpar_miss(struct specpar_worker *worker, enum specpar_
 SPECPAR_EXPORT void __specpar_range(struct specpar_worker *worker, enum specpar_kind kind,
                                     const char *address, uint64_t size, int64_t stride,
                                     uint64_t last, int64_t outer_stride, uint64_t outer_last);
+/* The same for an access of work array number `owner`, counting from 1, or of none if that is 0. */
+SPECPAR_EXPORT void __specpar_private_range(struct specpar_worker *worker, enum specpar_kind kind,
+                                            const char *address, uint64_t size, int64_t stride,
+                                            uint64_t last, int64_t outer_stride,
+                                            uint64_t outer_last, uint32_t owner);
 /* Moves the bounce buffer's bytes into the write buffer. */
 SPECPAR_EXPORT void __specpar_flush(struct specpar_worker *worker, char *address, uint64_t size);
 /* memmove and memset, where either side may be buffered. */
@@ -180,9 +212,33 @@ SPECPAR_EXPORT void __specpar_move(struct specpar_worker *worker, char *to, bool
                                    const char *from, bool from_buffer, uint64_t size);
 SPECPAR_EXPORT void __specpar_fill(struct specpar_worker *worker, char *to, unsigned char value,
                                    uint64_t size);
-/* Notes that the chunk relied on no iteration writing between the two addresses. */
-SPECPAR_EXPORT void __specpar_watch(struct specpar_worker *worker, uintptr_t low, uintptr_t high);
+/* Notes that the chunk relies on no iteration writing between the two addresses or, if deferred
+ * work goes there, on no iteration touching them. */
+SPECPAR_EXPORT void __specpar_watch(struct specpar_worker *worker, uintptr_t low, uintptr_t high,
+                                    bool deferred);
+/* Ends the log's block at `cursor`, and leaves a new one in the worker. */
+SPECPAR_EXPORT void __specpar_log_more(struct specpar_worker *worker, char *cursor);
+/* Waits until a wavefront's iteration may go on from this inner iteration, and says how far. */
+SPECPAR_EXPORT uint64_t __specpar_keep_pace(struct specpar_worker *worker, uint64_t position);
+SPECPAR_EXPORT struct specpar_worker *__specpar_worker(void);
 SPECPAR_EXPORT void __specpar_checkpoint(struct specpar_worker *worker);
 SPECPAR_EXPORT _Noreturn void __specpar_abandon(enum specpar_status status);
+
+/* The library of traced bodies. */
+#define SPECPAR_ALLOCATOR SPECPAR_EXPORT __attribute__((malloc, returns_nonnull))
+typedef int specpar_comparison(const void *, const void *);
+
+SPECPAR_ALLOCATOR void *__specpar_allocate(size_t size);
+SPECPAR_EXPORT void __specpar_release(void *block);
+SPECPAR_EXPORT size_t __specpar_block_size(void *block);
+/* For a block that its iteration keeps to itself. */
+SPECPAR_ALLOCATOR void *__specpar_scratch(size_t size);
+SPECPAR_EXPORT void __specpar_unscratch(void *block);
+/* For a copy that deferred work will read. */
+SPECPAR_ALLOCATOR void *__specpar_keep(size_t size);
+SPECPAR_EXPORT void __specpar_sort(void *array, size_t count, size_t size,
+                                   specpar_comparison *compare);
+SPECPAR_EXPORT void __specpar_check_new(void);
+SPECPAR_EXPORT void __specpar_check_stream(void *stream);
 
 #endif

@@ -58,4 +58,22 @@ void specpar_evaluate(const struct specpar_node *nodes, size_t count, const char
 bool specpar_may_overlap(struct specpar_footprint a, struct specpar_footprint b, int64_t trips);
 bool specpar_may_conflict(struct specpar_footprint a, struct specpar_footprint b, int64_t trips);
 
+/* Where an access stands in an iteration of a wavefront, relative to its one inner loop. */
+enum specpar_place { SPECPAR_BEFORE, SPECPAR_INSIDE, SPECPAR_AFTER };
+
+enum { SPECPAR_MAX_LAG = 8 };
+
+struct specpar_wavefront {
+  int64_t trips, last; /* of the outer loop; and the last iteration of the inner one */
+  uint32_t loop;       /* the inner loop's number */
+};
+
+/* The least lag such that, wherever the two share a byte in different iterations, the earlier
+ * iteration is at most that much further along its inner loop. Above SPECPAR_MAX_LAG if none is. */
+int64_t specpar_lag(struct specpar_footprint a, enum specpar_place a_place,
+                    struct specpar_footprint b, enum specpar_place b_place,
+                    struct specpar_wavefront wavefront);
+/* The greatest value of a known form. */
+int64_t specpar_highest(const struct specpar_form *form, int64_t trips);
+
 #endif

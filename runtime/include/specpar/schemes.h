@@ -6,6 +6,8 @@
 #define SPECPAR_SCHEMES(X)                                                                         \
   X(STATIC, "static", "independence is proven at compile time")                                    \
   X(RANGES, "ranges", "strided address ranges are compared on entry")                              \
+  X(WAVEFRONT, "wavefront",                                                                        \
+    "iterations follow each other through their inner loop, as a pipeline")                        \
   X(INSPECT, "inspect", "the addresses are computed ahead, and the verdict is kept")               \
   X(TRACE, "trace", "runs speculatively with exact access traces, and rolls back on a conflict")
 

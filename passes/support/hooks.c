@@ -1,31 +1,47 @@
 /* Copies hooks out of the embedded module as they are needed. Linking the module instead would
  * bring its flags and target along, which need not agree with the program's. */
-#include "transform/hooks.h"
+#include "support/hooks.h"
 
 #include <llvm-c/BitReader.h>
 
 static const unsigned char BITCODE[] = {
 #embed SPECPAR_HOOKS_BITCODE
 };
+static const unsigned char LIBRARY_BITCODE[] = {
+#embed SPECPAR_LIBRARY_BITCODE
+};
 static const char PREFIX[] = "specpar.hook_";
 
-static _Thread_local LLVMModuleRef library;
+static _Thread_local LLVMModuleRef hooks, library;
+
+static LLVMModuleRef parse(const unsigned char *bitcode, size_t size) {
+  LLVMModuleRef module = NULL;
+  LLVMMemoryBufferRef buffer =
+      LLVMCreateMemoryBufferWithMemoryRange((const char *)bitcode, size, "hooks", false);
+  LLVMParseBitcodeInContext2(ir.context, buffer, &module);
+  LLVMDisposeMemoryBuffer(buffer);
+  return module;
+}
 
 void hooks_open(void) {
-  LLVMMemoryBufferRef buffer =
-      LLVMCreateMemoryBufferWithMemoryRange((const char *)BITCODE, sizeof BITCODE, "hooks", false);
-  LLVMParseBitcodeInContext2(ir.context, buffer, &library);
-  LLVMDisposeMemoryBuffer(buffer);
+  hooks = parse(BITCODE, sizeof BITCODE);
+  library = parse(LIBRARY_BITCODE, sizeof LIBRARY_BITCODE);
 }
 
 void hooks_close(void) {
+  /* A hook is imported before the runtime functions that it calls. */
   for (Value function = LLVMGetFirstFunction(ir.module), next = NULL; function; function = next) {
     next = LLVMGetNextFunction(function);
-    if (strncmp(name_of(function), "specpar.", strlen("specpar.")) == 0 &&
-        !LLVMGetFirstUse(function))
+    if (is_generated(function) && !LLVMGetFirstUse(function))
       delete_function(function);
   }
+  LLVMDisposeModule(hooks);
   LLVMDisposeModule(library);
+}
+
+bool is_generated(Value function) {
+  return strncmp(name_of(function), "specpar.", strlen("specpar.")) == 0 ||
+         strncmp(name_of(function), "__specpar_", strlen("__specpar_")) == 0;
 }
 
 bool hooks_fit_target(void) {
@@ -36,7 +52,7 @@ bool hooks_fit_target(void) {
 
 /* Narrow arguments are extended by the caller, and the attributes say how. */
 static void copy_signature(Value from, Value to) {
-  for (unsigned index = 1; index <= LLVMCountParams(from); index++) {
+  for (unsigned index = LLVMAttributeReturnIndex; index <= LLVMCountParams(from); index++) {
     unsigned count = LLVMGetAttributeCountAtIndex(from, index);
     LLVMAttributeRef *attributes = arena_allocate(count * sizeof *attributes);
     LLVMGetAttributesAtIndex(from, index, attributes);
@@ -70,21 +86,26 @@ static Value import(Value original) {
   return copy;
 }
 
-Value call_hook(Builder builder, const char *name, Value *arguments, size_t count) {
+Value hook_function(const char *name) {
   Builder own = ir.builder; /* Importing must not move the caller's. */
+  Value original = LLVMGetNamedFunction(hooks, name);
   ir.builder = LLVMCreateBuilderInContext(ir.context);
-  Value function = import(LLVMGetNamedFunction(library, name));
+  Value function = import(original ? original : LLVMGetNamedFunction(library, name));
   LLVMDisposeBuilder(ir.builder);
   ir.builder = own;
-  return call(builder, function, arguments, count);
+  return function;
+}
+
+Value call_hook(Builder builder, const char *name, Value *arguments, size_t count) {
+  return call(builder, hook_function(name), arguments, count);
 }
 
 void inline_hooks(Value function) {
-  Value *hooks = NULL;
+  Value *sites = NULL;
   EACH_IN_FUNCTION(instruction, function)
     if (calls(instruction, PREFIX))
-      arrput(hooks, instruction);
+      arrput(sites, instruction);
   /* Inlining splits the rest of the block off, so going backwards keeps that short. */
-  while (arrlen(hooks))
-    sp_inline(arrpop(hooks));
+  while (arrlen(sites))
+    sp_inline(arrpop(sites));
 }

@@ -1,0 +1,106 @@
+/* A recursive function cannot be inlined, so the kernel calls a copy of it instead: a helper, which
+ * is flattened and cut like the kernel itself, and is analysed and instrumented along with it. */
+#include "kernel/effects.h"
+#include "kernel/kernel.h"
+
+enum { MOST_HELPERS = 16, MOST_FRAME_BYTES = 32 << 10 };
+
+static Type byval_type(Value function, unsigned parameter) {
+  LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(
+      function, parameter + 1, LLVMGetEnumAttributeKindForName("byval", strlen("byval")));
+  return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
+}
+
+/* Helpers have no parameter attributes, so one that is passed by value is copied in plain sight. */
+static Value copy_function(Value original) {
+  const unsigned count = LLVMCountParams(original);
+  Value helper = new_function(HELPER_NAME, LLVMGlobalGetValueType(original), original);
+  Map map = NULL;
+  for (unsigned p = 0; p < count; p++)
+    map_put(&map, LLVMGetParam(original, p), LLVMGetParam(helper, p));
+  Block *blocks = NULL;
+  EACH_BLOCK(block, original)
+    arrput(blocks, block);
+  copy_blocks(blocks, helper, &map);
+  for (unsigned p = 0; p < count; p++) {
+    Type passed = byval_type(original, p);
+    if (!passed)
+      continue;
+    Value local = LLVMBuildAlloca(before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(helper))),
+                                  passed, "");
+    LLVMSetAlignment(local, 64);
+    LLVMReplaceAllUsesWith(LLVMGetParam(helper, p), local);
+    LLVMBuildMemCpy(ir.builder, local, 1, LLVMGetParam(helper, p), 1,
+                    word(LLVMABISizeOfType(ir.layout, passed)));
+  }
+  return helper;
+}
+
+static void cut_obstacles(struct kernel *kernel, Value helper) {
+  Block leave = new_leave_block(helper);
+  EACH_IN_FUNCTION(instruction, helper) {
+    if (instruction_block == leave ||
+        !(obstacle(instruction) || calls(instruction, "llvm.threadlocal")))
+      continue;
+    if (!kernel->cold.reason)
+      reject_obstacle(&kernel->cold, instruction);
+    sp_split_before(instruction);
+    jump_to(instruction_block, leave);
+    break;
+  }
+  sp_remove_unreachable_blocks(helper);
+}
+
+static bool is_usable(Value helper) {
+  uint64_t frame = 0;
+  bool returns = false;
+  EACH_IN_FUNCTION(instruction, helper) {
+    returns |= opcode(instruction) == LLVMRet;
+    frame += opcode(instruction) == LLVMAlloca ? alloca_size(instruction) : 0;
+  }
+  return returns && frame <= MOST_FRAME_BYTES;
+}
+
+static void redirect(struct kernel *kernel, Value function, Map *helpers) {
+  EACH_IN_FUNCTION(instruction, function) {
+    Value callee = callee_of(instruction), *arguments = NULL;
+    if (!has_known_body(callee) || is_helper(callee) ||
+        LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee)) ||
+        !sp_can_copy_into(kernel->function, callee) || !is_recursive(callee))
+      continue;
+    if (!map_get(*helpers, callee) && arrlen(kernel->helpers) < MOST_HELPERS) {
+      arrput(kernel->helpers, copy_function(callee));
+      arrput(kernel->helper_origins, callee);
+      map_put(helpers, callee, arrlast(kernel->helpers));
+    }
+    if (!map_get(*helpers, callee))
+      continue;
+    for (unsigned a = 0; a < LLVMGetNumArgOperands(instruction); a++)
+      arrput(arguments, operand(instruction, a));
+    replace(instruction,
+            call(before(instruction), map_get(*helpers, callee), arguments, arrlenu(arguments)));
+  }
+}
+
+bool kernel_make_helpers(struct kernel *kernel) {
+  Map helpers = NULL;
+  redirect(kernel, kernel->function, &helpers);
+  for (ptrdiff_t h = 0; h < arrlen(kernel->helpers); h++) {
+    Value helper = kernel->helpers[h];
+    if (!kernel_inline_calls(kernel, helper))
+      return false;
+    redirect(kernel, helper, &helpers);
+    cut_obstacles(kernel, helper);
+    kernel_tidy(helper);
+    sp_run_passes(helper, "loop-simplify,lcssa");
+    if (!is_usable(helper)) {
+      kernel->refusal = kernel->cold;
+      return kernel->cold.reason ? false : reject(&kernel->refusal, REASON_TOO_LARGE, NULL);
+    }
+    if (!is_reducible(helper))
+      return reject(&kernel->refusal, REASON_ODD_CONTROL_FLOW, NULL);
+    EACH_IN_FUNCTION(instruction, helper)
+      kernel->helpers_leave |= calls(instruction, "specpar.leave");
+  }
+  return true;
+}

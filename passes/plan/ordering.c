@@ -1,0 +1,151 @@
+/* Deals with what every iteration shares: carried values that are not simple, and memory that all
+ * of them write. Each is computed ahead, deferred or made private, or else ends the plan. */
+#include "plan/plan.h"
+
+#include "analysis/cost.h"
+#include "analysis/pointer.h"
+#include "kernel/effects.h"
+
+enum {
+  LEAST_WORK_PER_DEFERRAL = 2, /* Deferred work is serial, so the loop must be this much larger. */
+  SMALL_TABLE = 1 << 16,       /* bytes; updates of such an array are bound to collide */
+};
+
+/* Widens `deferral` by the seed if that is possible, and worthwhile or `required`. */
+static bool try_deferring(const struct loop_plan *plan, struct deferral *deferral, Value seed,
+                          bool in_registers, bool required) {
+  struct deferral wider;
+  if (is_deferred(deferral, seed))
+    return true;
+  if (!defer(&plan->flow, &plan->memory, deferral, seed, &wider) ||
+      (in_registers && wider.touches_memory))
+    return false;
+  const uint64_t serial = deferral_cost(&plan->flow, &wider);
+  if (!required && LEAST_WORK_PER_DEFERRAL * serial > iteration_cost(&plan->flow, NULL))
+    return false;
+  *deferral = wider;
+  return true;
+}
+
+static bool order_carried(struct loop_plan *plan) {
+  struct carried *all = plan->carried.all;
+  EACH(carried, all)
+    if (carried->kind == CARRIED_RECURRENCE)
+      try_deferring(plan, &plan->deferral, carried->phi, true, plan->forced != ANY_SCHEME);
+  EACH(carried, all)
+    if (carried->kind == CARRIED_RECURRENCE && !is_deferred(&plan->deferral, carried->phi) &&
+        !can_compute_ahead(&plan->flow, &plan->carried, carried - all) &&
+        !try_deferring(plan, &plan->deferral, carried->phi, false, false))
+      return reject_carried(&plan->flow, carried - all, &plan->refusal);
+  return true;
+}
+
+/* Whether the branches around the block treat all iterations alike, apart from loop lengths. */
+static bool runs_in_each_iteration(const struct loop_plan *plan, Block block, Map *seen) {
+  Block *controllers = controllers_of(&plan->flow, block);
+  EACH(controller, controllers) {
+    bool repeats = *controller == sp_loop_latch(sp_loop_of(*controller));
+    if (set_add(seen, *controller) &&
+        ((!repeats && map_get(plan->varying, terminator(*controller))) ||
+         !runs_in_each_iteration(plan, *controller, seen)))
+      return false;
+  }
+  return true;
+}
+
+static bool is_update(const struct access *store) {
+  EACH(access, store->object->accesses)
+    if (!(*access)->writes && pointer_of(*access) == pointer_of(store))
+      return true;
+  return false;
+}
+
+/* An index that is computed, and not just looked up, picks one of a few bins. */
+static bool is_histogram(const struct loop_plan *plan, const struct access *store) {
+  Value root = fixed_root(&plan->kernel, store->object);
+  if (!is_update(store) || !root || is_affine(plan->kernel.loop, pointer_of(store)))
+    return false;
+  if (LLVMIsAGlobalVariable(root) && !LLVMIsDeclaration(root) &&
+      size_of(LLVMGlobalGetValueType(root)) <= SMALL_TABLE)
+    return true;
+  Map slice = NULL;
+  slice_value(&plan->flow, &slice, pointer_of(store));
+  return 3 * iteration_cost(&plan->flow, &slice) > iteration_cost(&plan->flow, NULL);
+}
+
+/* A store that repeats, and is neither deferred nor private, gives away a time-step loop. */
+static bool order_stores(struct loop_plan *plan) {
+  EACH(entry, plan->memory.accesses) {
+    const struct access *access = *entry;
+    if (!access->writes || !access->object || access->object->is_private)
+      continue;
+    Map seen = NULL;
+    const bool repeats =
+        access->in_helper ? is_update(access) : !map_get(plan->varying, pointer_of(access));
+    const bool always = repeats && !access->in_helper &&
+                        runs_in_each_iteration(plan, block_of(access->instruction), &seen);
+    if ((repeats || is_histogram(plan, access)) &&
+        !try_deferring(plan, &plan->deferral, access->instruction, false, false) && always)
+      return reject(&plan->refusal, REASON_SAME_ADDRESS, access->instruction);
+  }
+  return true;
+}
+
+static bool order_output(struct loop_plan *plan) {
+  EACH_IN_FUNCTION(instruction, plan->kernel.function)
+    if (is_output_call(instruction) &&
+        !try_deferring(plan, &plan->deferral, instruction, false, true))
+      return reject(&plan->refusal, REASON_UNSUPPORTED, instruction);
+  return true;
+}
+
+bool plan_ordering(struct loop_plan *plan) {
+  plan_private_objects(plan);
+  if (!order_carried(plan) || !order_stores(plan) || !order_output(plan))
+    return false;
+  EACH(carried, plan->carried.all)
+    if (is_deferred(&plan->deferral, carried->phi))
+      carried->kind = CARRIED_DEFERRED;
+  EACH(entry, plan->memory.accesses) {
+    struct access *access = *entry;
+    access->is_deferred = is_deferred(&plan->deferral, access->instruction);
+    if (access->is_deferred && access->object->is_private) /* The copy is gone by then. */
+      return reject(&plan->refusal, REASON_SAME_ADDRESS, access->instruction);
+  }
+  slice_recurrences(&plan->flow, &plan->carried);
+  return true;
+}
+
+static bool is_wholly_deferred(const struct deferral *deferral, const struct object *object) {
+  EACH(alias, object->aliases)
+    EACH(access, (*alias)->accesses)
+      if (share_a_root(object, *alias) && !is_deferred(deferral, (*access)->instruction))
+        return false;
+  return true;
+}
+
+/* The traced body runs where the inspector cannot, or finds conflicts. For `a[index[i]] += x` that
+ * mostly means neighbours that share an element, which a log copes with and a rollback does not. */
+void plan_traced_deferral(struct loop_plan *plan) {
+  plan->traced_deferral = plan->deferral;
+  EACH(object, plan->memory.objects) {
+    struct deferral wider = plan->traced_deferral;
+    bool possible =
+        plan->forced == ANY_SCHEME && !(*object)->is_private && fixed_root(&plan->kernel, *object);
+    EACH(access, (*object)->accesses)
+      if (possible && (*access)->writes)
+        possible = (*access)->needs_trace && !(*access)->has_footprint && !(*access)->in_helper &&
+                   is_update(*access) &&
+                   try_deferring(plan, &wider, (*access)->instruction, false, false);
+    /* Whatever else it drags along would change how the carried values are handled. */
+    for (ptrdiff_t at = arrlen(plan->traced_deferral.list); possible && at < arrlen(wider.list);
+         at++)
+      possible =
+          !map_get(wider.variable_of, wider.list[at]) &&
+          !(opcode(wider.list[at]) == LLVMStore &&
+            is_deferred(&wider, operand(wider.list[at], 1))) &&
+          !(opcode(wider.list[at]) == LLVMLoad && is_deferred(&wider, operand(wider.list[at], 0)));
+    if (possible && is_wholly_deferred(&wider, *object))
+      plan->traced_deferral = wider;
+  }
+}

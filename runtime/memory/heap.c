@@ -1,0 +1,124 @@
+/* The library calls of traced bodies. None ends its chunk from inside libc. */
+#include "memory/heap.h"
+
+#include <dlfcn.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { BLOCKS_PER_LIST = 30 };
+
+struct block_list {
+  struct block_list *next;
+  size_t count;
+  void *blocks[BLOCKS_PER_LIST];
+};
+
+static bool new_is_standard;
+
+void specpar_check_operator_new(void) {
+  static const char *const NAMES[] = {"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"};
+  static bool asked;
+  for (size_t n = 0; !asked && n < sizeof NAMES / sizeof *NAMES; n++) {
+    Dl_info found;
+    void *function = dlsym(RTLD_DEFAULT, NAMES[n]);
+    new_is_standard =
+        function && dladdr(function, &found) &&
+        (strstr(found.dli_fname, "/libstdc++.so") || strstr(found.dli_fname, "/libc++"));
+    if (!new_is_standard)
+      break;
+  }
+  asked = true;
+}
+
+void __specpar_check_new(void) {
+  if (!new_is_standard)
+    __specpar_abandon(SPECPAR_FAULTED);
+}
+
+void specpar_heap_open(struct worker *worker) {
+  worker->scratch_used = worker->scratch_blocks = 0;
+  worker->chunk->allocated = worker->chunk->released = NULL;
+  worker->chunk->heap_bytes = 0;
+}
+
+void *__specpar_keep(size_t size) {
+  void *memory =
+      size <= POOL_MAX_ALLOCATION ? specpar_pool_allocate(&specpar_running->pool, size) : NULL;
+  if (!memory)
+    __specpar_abandon(SPECPAR_FULL);
+  return memory;
+}
+
+static void **new_slot(struct block_list **list) {
+  if (!*list || (*list)->count == BLOCKS_PER_LIST) {
+    struct block_list *fresh = __specpar_keep(sizeof *fresh);
+    *fresh = (struct block_list){.next = *list};
+    *list = fresh;
+  }
+  return &(*list)->blocks[(*list)->count++];
+}
+
+void *__specpar_allocate(size_t size) {
+  struct chunk *chunk = specpar_running->chunk;
+  const size_t limit = specpar_running->window->heap_limit;
+  if (size > limit || chunk->heap_bytes + size > limit)
+    __specpar_abandon(SPECPAR_FULL);
+  chunk->heap_bytes += size;
+  void **slot = new_slot(&chunk->allocated);
+  *slot = malloc(size);
+  if (!*slot)
+    __specpar_abandon(SPECPAR_FULL);
+  return *slot;
+}
+
+void __specpar_release(void *block) {
+  if (block)
+    *new_slot(&specpar_running->chunk->released) = block;
+}
+
+/* It takes no lock, so a stale pointer can only fault. */
+size_t __specpar_block_size(void *block) { return malloc_usable_size(block); }
+
+void specpar_heap_settle(const struct chunk *chunk, bool kept) {
+  for (const struct block_list *list = kept ? chunk->released : chunk->allocated; list;
+       list = list->next)
+    for (size_t b = 0; b < list->count; b++)
+      free(list->blocks[b]);
+}
+
+/* Scratch space is a stack that empties when its last block is freed. Untouched, it costs nothing.
+ */
+void *__specpar_scratch(size_t size) {
+  struct worker *worker = specpar_running;
+  if (!worker->hooks.scratch) {
+    size_t wanted = 2 * specpar_memory_budget();
+    void *area = mmap(NULL, wanted, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    worker->hooks.scratch = area == MAP_FAILED ? NULL : area;
+    worker->hooks.scratch_size = worker->hooks.scratch ? wanted / CACHE_LINE * CACHE_LINE : 0;
+  }
+  if (size >= worker->hooks.scratch_size - worker->scratch_used)
+    __specpar_abandon(SPECPAR_FULL);
+  char *block = worker->hooks.scratch + worker->scratch_used;
+  worker->scratch_used += roundup(size + 1, CACHE_LINE);
+  worker->scratch_blocks++;
+  return block;
+}
+
+void __specpar_unscratch(void *block) {
+  if (block && specpar_running->scratch_blocks && --specpar_running->scratch_blocks == 0)
+    specpar_running->scratch_used = 0;
+}
+
+void __specpar_sort(void *array, size_t count, size_t size, specpar_comparison *compare) {
+  qsort(array, count, size, compare);
+}
+
+/* A stream without a file writes into the program's memory, or calls its functions. */
+void __specpar_check_stream(void *stream) {
+  if (fileno_unlocked(stream) < 0)
+    __specpar_abandon(SPECPAR_FAULTED);
+}

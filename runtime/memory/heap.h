@@ -1,0 +1,14 @@
+/* The heap, as speculative chunks see it: nothing is freed before its chunk commits, and a chunk
+ * that is discarded gives back what it allocated. */
+#ifndef SPECPAR_MEMORY_HEAP_H
+#define SPECPAR_MEMORY_HEAP_H
+
+#include "core/window.h"
+
+/* Finds out whether `operator new` is the C++ library's, which only calls malloc. If not, chunks
+ * that use it end there. */
+void specpar_check_operator_new(void);
+void specpar_heap_open(struct worker *worker);
+void specpar_heap_settle(const struct chunk *chunk, bool kept);
+
+#endif
