@@ -68,6 +68,30 @@ static bool is_sure_to_run(const struct hoisting *hoisting, Value instruction) {
   return block == block_of(instruction);
 }
 
+static bool rests_on_a_load(Value value, Map *seen) {
+  if (!LLVMIsAInstruction(value) || !set_add(seen, value))
+    return false;
+  EACH_OPERAND(index, value)
+    if (rests_on_a_load(operand(value, index), seen))
+      return true;
+  return opcode(value) == LLVMLoad;
+}
+
+/* Whether a store before a load that is sure to run could change its address, or the way to it. */
+static bool may_be_misled(const struct hoisting *hoisting, Value load) {
+  Map seen = NULL;
+  bool depends = rests_on_a_load(operand(load, 0), &seen);
+  EACH_INSTRUCTION(instruction, hoisting->entry)
+    depends |= calls(instruction, "specpar.assume") && rests_on_a_load(instruction, &seen);
+  for (Value at = hoisting->end; depends && at != load;) {
+    if (opcode(at) == LLVMStore || LLVMIsAMemIntrinsic(at))
+      return true;
+    at = LLVMIsATerminatorInst(at) ? LLVMGetFirstInstruction(successor(block_of(at), 0))
+                                   : LLVMGetNextInstruction(at);
+  }
+  return false;
+}
+
 static void hoist_load(struct hoisting *hoisting, Value load) {
   struct kernel *kernel = hoisting->kernel;
   EACH(earlier, hoisting->loads) {
@@ -84,7 +108,8 @@ static void hoist_load(struct hoisting *hoisting, Value load) {
     }
   }
   if (!LLVMGetVolatile(load)) {
-    kernel->risky |= !sp_is_speculatable(load) && !is_sure_to_run(hoisting, load);
+    kernel->risky |= !sp_is_speculatable(load) &&
+                     (!is_sure_to_run(hoisting, load) || may_be_misled(hoisting, load));
     kernel->changed = true;
   }
   sp_drop_promises(load);
