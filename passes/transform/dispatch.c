@@ -77,6 +77,13 @@ static Value reload(const struct dispatch *self, Value like, const struct bindin
   return binding ? load_field(ir.builder, LLVMTypeOf(like), self->context, binding->offset) : like;
 }
 
+static bool is_computed_in(const struct host *host, Value value) {
+  EACH(block, host->blocks)
+    if (LLVMIsAInstruction(value) && block_of(value) == *block)
+      return true;
+  return false;
+}
+
 static void add_finish(const struct dispatch *self, Block finished) {
   const struct host *host = self->host;
   located_at_end(self, finished);
@@ -90,6 +97,9 @@ static void add_finish(const struct dispatch *self, Block finished) {
     EACH(carried, self->site->carried)
       if (incoming_from(carried->value, host->latch) == value)
         binding = carried;
+    /* Such a phi was added for a later loop's estimate, which may then be off. */
+    if (!binding && is_computed_in(host, value))
+      value = LLVMConstNull(LLVMTypeOf(value));
     add_incoming(phi, reload(self, value, binding), finished);
   }
   LLVMBuildBr(ir.builder, host->exit);
