@@ -4,6 +4,7 @@
 #include "core/signals.h"
 #include "memory/snapshot.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,7 @@ struct verdict {
   size_t count, size;
   size_t *offsets; /* of each chunk's snapshot, and of their end */
   char *key, *snapshots;
+  int rounding; /* The slice may round to an index. */
 };
 
 static size_t bytes_kept; /* by all sites */
@@ -96,7 +98,7 @@ bool specpar_verdict_recall(struct window *window, struct finding *finding) {
     struct verdict *verdict = *link;
     if (verdict->count != window->count || verdict->first != window->chunks[0].first ||
         verdict->last != window->chunks[window->count - 1].last ||
-        walk_key(window, NULL, verdict->key) == SIZE_MAX)
+        verdict->rounding != fegetround() || walk_key(window, NULL, verdict->key) == SIZE_MAX)
       continue;
     if (!copy_all(window, verdict, false)) {
       drop(link);
@@ -143,6 +145,7 @@ bool specpar_verdict_keep(struct window *window, struct finding finding) {
       count, size,    .offsets = (size_t *)(verdict + 1)};
   verdict->key = (char *)(verdict->offsets + count + 1);
   verdict->snapshots = verdict->key + key_size;
+  verdict->rounding = fegetround();
   verdict->offsets[0] = 0;
   for (size_t c = 0; c < count; c++)
     verdict->offsets[c + 1] =
