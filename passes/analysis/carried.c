@@ -77,29 +77,42 @@ static bool can_run_ahead(const struct flow *flow, Map slice, bool *may_fault) {
   return !(loops && uncertain);
 }
 
+/* Until it has forgotten, a slice sees wrong values, on which an inner loop might never end. */
+static uint64_t usable_memory(const struct flow *flow, const struct carried_values *values,
+                              size_t index, Map slice) {
+  Map memories = NULL;
+  uint64_t memory = memory_of(flow, values, index, &memories);
+  EACH(block, flow->blocks)
+    if (memory > 1 && map_get(slice, *block) && sp_loop_of(*block) != flow->kernel->loop)
+      return 0;
+  return memory;
+}
+
 bool can_compute_ahead(const struct flow *flow, const struct carried_values *values, size_t index) {
-  Map slice = NULL, memories = NULL;
+  Map slice = NULL;
   bool may_fault = false;
   slice_value(flow, &slice, flow->kernel->phis[index]);
   return can_run_ahead(flow, slice, &may_fault) &&
-         (memory_of(flow, values, index, &memories) ||
+         (usable_memory(flow, values, index, slice) ||
           (!is_swapped(flow->kernel, index) &&
            LEAST_WORK_PER_SLICE * iteration_cost(flow, &slice) <= iteration_cost(flow, NULL)));
 }
 
 void slice_recurrences(const struct flow *flow, struct carried_values *values) {
-  Map memories = NULL;
   bool forgets = true;
   for (size_t c = 0; c < flow->kernel->carried_count; c++) {
     if (values->all[c].kind != CARRIED_RECURRENCE)
       continue;
     values->has_recurrence = true;
     slice_value(flow, &values->ahead, flow->kernel->phis[c]);
-    uint64_t memory = memory_of(flow, values, c, &memories);
-    values->memory = MAX(values->memory, memory);
-    forgets = forgets && memory;
   }
   can_run_ahead(flow, values->ahead, &values->ahead_may_fault);
+  for (size_t c = 0; c < flow->kernel->carried_count; c++)
+    if (values->all[c].kind == CARRIED_RECURRENCE) {
+      uint64_t memory = usable_memory(flow, values, c, values->ahead);
+      values->memory = MAX(values->memory, memory);
+      forgets = forgets && memory;
+    }
   if (!forgets)
     values->memory = 0;
 }
