@@ -64,10 +64,31 @@ static void add_access(struct memory *memory, Value instruction, int position, b
   arrput(access->object->accesses, access);
 }
 
+/* A store may change the type of allocated memory, as when an array of doubles is narrowed to
+ * floats in place. So types do not separate two sweeps over plain arrays, whose ranges are cheap to
+ * check. */
+static bool may_change_type(const struct kernel *kernel, const struct object *object) {
+  Value tag = type_tag(object->accesses[0]->instruction), root = fixed_root(kernel, object),
+        parts[5];
+  if (!root || LLVMIsAGlobalValue(root) || !tag || LLVMGetMDNodeNumOperands(tag) > 5)
+    return false;
+  LLVMGetMDNodeOperands(tag, parts);
+  EACH(access, object->accesses)
+    if ((*access)->is_steady || (*access)->in_helper ||
+        !is_affine(kernel->loop, pointer_of(*access)))
+      return false;
+  return parts[0] == parts[1]; /* not a field */
+}
+
+bool types_may_alias(const struct object *first, const struct object *second) {
+  return sp_types_may_alias(first->accesses[0]->instruction, second->accesses[0]->instruction);
+}
+
 static bool may_alias(const struct kernel *kernel, const struct object *first,
                       const struct object *second) {
   if (!(first->is_written || second->is_written) ||
-      !sp_types_may_alias(first->accesses[0]->instruction, second->accesses[0]->instruction))
+      !(types_may_alias(first, second) ||
+        (may_change_type(kernel, first) && may_change_type(kernel, second))))
     return false;
   EACH(a, first->roots)
     EACH(b, second->roots)

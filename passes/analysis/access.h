@@ -56,6 +56,7 @@ static inline bool is_private_access(const struct access *access) {
 bool find_accesses(const struct flow *flow, struct memory *memory, struct refusal *refusal);
 /* The object's only root, if it has just one and that is the same in every iteration. */
 Value fixed_root(const struct kernel *kernel, const struct object *object);
+bool types_may_alias(const struct object *first, const struct object *second);
 bool share_a_root(const struct object *first, const struct object *second);
 
 #endif

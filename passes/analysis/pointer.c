@@ -134,8 +134,12 @@ bool roots_may_alias(const struct kernel *kernel, Value first, Value second) {
 
 bool is_affine(sp_loop *loop, Value pointer) {
   Scev scev = sp_scev(LLVMGetBasicBlockParent(sp_loop_header(loop)), pointer);
-  while (sp_scev_kind(scev) == SCEV_RECURRENCE)
-    scev = sp_scev_operand(scev, 0);
+  for (; sp_scev_kind(scev) == SCEV_RECURRENCE; scev = sp_scev_operand(scev, 0)) {
+    sp_loop *inner = sp_scev_loop(scev);
+    if (!sp_scev_is_invariant(sp_scev_operand(scev, 1), loop) ||
+        !sp_exit_count(inner, sp_loop_latch(inner)))
+      return false;
+  }
   return sp_scev_is_invariant(scev, loop);
 }
 

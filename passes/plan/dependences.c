@@ -73,8 +73,9 @@ static void compare_on_entry(struct loop_plan *plan, struct region *a, struct re
   /* Footprints that meet mostly mean a real overlap. These are the kinds that can be too wide. */
   const bool loose = !deferred && !plan->private_roots &&
                      ((precision != EXACT && same_root) || a->is_guarded || b->is_guarded);
-  const bool traced =
-      (precision == VAGUE && same_root) || (plan->forced == SPECPAR_TRACE && !steady);
+  const bool traced = (precision == VAGUE && same_root) ||
+                      (plan->forced == SPECPAR_TRACE && !steady &&
+                       types_may_alias(a->accesses[0]->object, b->accesses[0]->object));
   pair.flags = (is_displaced(a) || is_displaced(b) ? SPECPAR_PAIR_STRICT : 0) |
                (same_root ? 0 : SPECPAR_PAIR_APART) | (loose ? SPECPAR_PAIR_LOOSE : 0) |
                (traced ? SPECPAR_PAIR_TRACED : 0);

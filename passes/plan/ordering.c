@@ -63,7 +63,8 @@ static bool is_update(const struct access *store) {
 /* An index that is computed, and not just looked up, picks one of a few bins. */
 static bool is_histogram(const struct loop_plan *plan, const struct access *store) {
   Value root = fixed_root(&plan->kernel, store->object);
-  if (!is_update(store) || !root || is_affine(plan->kernel.loop, pointer_of(store)))
+  if (!is_update(store) || !root || store->in_helper ||
+      is_affine(plan->kernel.loop, pointer_of(store)))
     return false;
   if (LLVMIsAGlobalVariable(root) && !LLVMIsDeclaration(root) &&
       size_of(LLVMGlobalGetValueType(root)) <= SMALL_TABLE)

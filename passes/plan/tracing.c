@@ -6,6 +6,13 @@
 #include "analysis/pointer.h"
 #include "kernel/effects.h"
 
+static bool may_read_a_store(const struct access *read) {
+  EACH(alias, read->object->aliases)
+    if (types_may_alias(read->object, *alias))
+      return true;
+  return read->needs_trace;
+}
+
 static void find_stale_values(struct loop_plan *plan) {
   bool any = false;
   /* Past an exit, or once a hoisted value has changed, nothing that a chunk does is certain. */
@@ -20,7 +27,7 @@ static void find_stale_values(struct loop_plan *plan) {
   /* A stale value can also pass through memory within its own iteration. */
   EACH(access, plan->memory.accesses)
     if (any && !(*access)->writes && !(*access)->is_steady && (*access)->object &&
-        (*access)->object->aliases)
+        may_read_a_store(*access))
       set_add(&plan->stale, (*access)->instruction);
   spread(&plan->flow, &plan->stale);
 }
