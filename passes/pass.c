@@ -4,6 +4,7 @@
  * to the link. Such a function is also kept from the rest of that compile, so that it reaches the
  * link neither vectorised nor unrolled. */
 #include "select.h"
+#include "support/hints.h"
 #include "support/hooks.h"
 
 static const char STATE[] = "spec-par", DONE[] = "done", HELD[] = "spec-par-held";
@@ -13,32 +14,18 @@ static const char STATE[] = "spec-par", DONE[] = "done", HELD[] = "spec-par-held
        function = LLVMGetNextFunction(function))                                                   \
     if (!LLVMIsDeclaration(function))
 
-static const char *get_text(Value function, const char *key) {
-  LLVMAttributeRef attribute =
-      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, strlen(key));
-  unsigned length = 0;
-  const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
-  return attribute ? format("%.*s", (int)length, length ? value : "") : NULL;
-}
-
-static void set_text(Value function, const char *key, const char *value) {
-  LLVMAddAttributeAtIndex(
-      function, LLVMAttributeFunctionIndex,
-      LLVMCreateStringAttribute(ir.context, key, strlen(key), value, strlen(value)));
-}
-
 /* `optnone` needs `noinline` and excludes a few others, which make a function unfit to hold. */
 static void hold(Value function) {
   if (has_attribute(function, "optnone") || has_attribute(function, "alwaysinline") ||
       has_attribute(function, "optsize") || has_attribute(function, "minsize"))
     return;
-  set_text(function, HELD, has_attribute(function, "noinline") ? "noinline" : "");
+  set_text_attribute(function, HELD, has_attribute(function, "noinline") ? "noinline" : "");
   add_attribute(function, "noinline");
   add_attribute(function, "optnone");
 }
 
 static void release(Value function) {
-  const char *had = get_text(function, HELD);
+  const char *had = text_attribute(function, HELD);
   if (!had)
     return;
   LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, HELD, strlen(HELD));
@@ -48,7 +35,7 @@ static void release(Value function) {
 }
 
 static bool is_pending(Value function) {
-  const char *state = get_text(function, STATE);
+  const char *state = text_attribute(function, STATE);
   return (!state || strcmp(state, DONE) != 0) &&
          LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage;
 }
@@ -78,7 +65,7 @@ static void parallelise(const char *text, bool print) {
   /* Kernels inline their callees, so every loop is outlined before any function is changed. */
   EACH(function, functions) {
     struct options options;
-    const char *deferred = get_text(*function, STATE);
+    const char *deferred = text_attribute(*function, STATE);
     if (parse_options(deferred && !*text ? deferred : text, &options))
       arrput(sites, select_loops(*function, options, print));
   }
@@ -88,19 +75,20 @@ static void parallelise(const char *text, bool print) {
   hooks_close();
   EACH_DEFINITION(function)
   if (!print)
-    set_text(function, STATE, DONE);
+    set_text_attribute(function, STATE, DONE);
 }
 
 static void run_stage(enum sp_stage stage, const char *text) {
   struct options options;
   if (!parse_options(text, &options))
     return;
+  read_hints();
   if (stage == SP_STAGE_OPTIMISED) {
     EACH_DEFINITION(function)
     release(function);
   } else if (stage == SP_STAGE_PRE_LINK && options.defer) {
     EACH_DEFINITION(function) {
-      set_text(function, STATE, text);
+      set_text_attribute(function, STATE, text);
       hold(function);
     }
   } else {

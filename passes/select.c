@@ -2,6 +2,7 @@
  * it are sure to keep the team busy, because it runs whenever they fall back to their own code. */
 #include "select.h"
 
+#include "support/hints.h"
 #include "support/hooks.h"
 
 #include <stdio.h>
@@ -120,6 +121,8 @@ static enum reason function_obstacle(Value function) {
   for (size_t s = 0; s < sizeof SANITIZERS / sizeof *SANITIZERS; s++)
     if (has_attribute(function, SANITIZERS[s]))
       return REASON_INSTRUMENTED;
+  if (has_hint(function, HINT_SEQUENTIAL))
+    return REASON_KEPT_OUT;
   if (has_attribute(function, "optnone"))
     return REASON_NOT_OPTIMISED;
   if (has_attribute(function, "presplitcoroutine"))

@@ -24,3 +24,5 @@ foreach(name hooks library)
 endforeach()
 # Its loops must stay plain loops, for the plugin to analyse.
 target_compile_options(specpar_library PRIVATE -fno-builtin -fno-vectorize -fno-unroll-loops)
+
+configure_file(include/specpar.h ${PROJECT_BINARY_DIR}/include/specpar.h COPYONLY)

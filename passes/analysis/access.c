@@ -11,11 +11,17 @@ Value fixed_root(const struct kernel *kernel, const struct object *object) {
                                                                                : NULL;
 }
 
+bool has_root(const struct object *object, Value root) {
+  EACH(own, object->roots)
+    if (*own == root)
+      return true;
+  return false;
+}
+
 bool share_a_root(const struct object *first, const struct object *second) {
-  EACH(a, first->roots)
-    EACH(b, second->roots)
-      if (*a == *b)
-        return true;
+  EACH(root, first->roots)
+    if (has_root(second, *root))
+      return true;
   return false;
 }
 

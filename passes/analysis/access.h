@@ -10,7 +10,8 @@ struct object {
   struct access **accesses;
   struct object **aliases; /* those that may share bytes with it where one of the two is written */
   bool is_written;
-  bool is_private; /* one of its roots is a work array; from the plan */
+  bool is_shadowed; /* the traced body copies it; from the plan */
+  bool is_private;  /* one of its roots is a work array; from the plan */
 };
 
 /* What an instrumented body does about an access. */
@@ -19,6 +20,7 @@ enum treatment {
   TREAT_RECORD, /* exactly, in place */
   TREAT_WATCH,  /* a read, by its lowest and highest address */
   TREAT_BUFFER,
+  TREAT_SHADOW,  /* performed on a copy, and recorded in the buffer where that matters */
   TREAT_EXCLUDE, /* deferred, and watched so that nothing else touches the same bytes */
   TREAT_SLICE,   /* a read that the inspector performs */
 };
@@ -35,7 +37,8 @@ struct access {
 
   /* From the plan. */
   bool is_deferred, has_footprint;
-  uint8_t place; /* an enum specpar_place */
+  uint8_t place;   /* an enum specpar_place */
+  bool is_covered; /* by a store that every iteration makes, which stands for it in traces */
   bool needs_inspection, needs_trace;
   enum treatment inspected, traced;
 };
@@ -57,6 +60,7 @@ bool find_accesses(const struct flow *flow, struct memory *memory, struct refusa
 /* The object's only root, if it has just one and that is the same in every iteration. */
 Value fixed_root(const struct kernel *kernel, const struct object *object);
 bool types_may_alias(const struct object *first, const struct object *second);
+bool has_root(const struct object *object, Value root);
 bool share_a_root(const struct object *first, const struct object *second);
 
 #endif

@@ -28,11 +28,7 @@ static void add_same_address(const struct memory *memory, struct deferral *defer
 static bool can_defer(const struct flow *flow, Value member) {
   if (LLVMIsATerminatorInst(member) || block_of(member) == flow->kernel->entry)
     return false;
-  /* A helper's values have no variables, so its deferred work stays within a block. */
-  EACH_USER(user, member)
-    if (is_helper(function_of(member)) &&
-        (opcode(user) == LLVMPHI || block_of(user) != block_of(member)))
-      return false;
+
   if (opcode(member) == LLVMLoad || opcode(member) == LLVMStore)
     return !is_local(roots_of(operand(member, opcode(member) == LLVMStore))[0]);
   return opcode(member) != LLVMCall || is_output_call(member) ||

@@ -65,7 +65,8 @@ static Node signed_value(struct expressions *e, Value value) {
 /* The last value of an inner loop's counter. It may come out negative where the loop is skipped,
  * as long as it is right where the loop runs. No loop runs for 2^63 iterations. */
 Node last_iteration(struct expressions *e, sp_loop *loop) {
-  Scev count = useful_bound(loop);
+  Scev count = sp_exit_count(loop, sp_loop_latch(loop));
+  count = count ? count : useful_bound(loop);
   if (!count)
     return 0;
   bool is_signed = width_of(count) == 64 && count == sp_exit_count(loop, NULL);
@@ -106,7 +107,7 @@ static Node translate_recurrence(struct expressions *e, Scev scev) {
     return binary_node(e, SPECPAR_OP_ADD, start,
                        binary_node(e, SPECPAR_OP_MULTIPLY, step, counter));
   }
-  Scev count = sp_exit_count(loop, NULL);
+  Scev count = ends_at_latch(loop) ? sp_exit_count(loop, sp_loop_latch(loop)) : NULL;
   return inner_node(e, loop, start, step, last_iteration(e, loop),
                     !count || !is_fixed(e, step)                   ? VAGUE
                     : sp_scev_is_invariant(count, e->kernel->loop) ? EXACT
@@ -154,6 +155,13 @@ static Node translate_value(struct expressions *e, Value value) {
   if (opcode(value) == LLVMSelect && arrlen(e->bounds) < MOST_BOUNDS)
     return binary_node(e, SPECPAR_OP_BETWEEN, translate_arm(e, value, true),
                        translate_arm(e, value, false));
+  if (opcode(value) == LLVMAShr && LLVMIsAConstantInt(operand(value, 1)) &&
+      LLVMConstIntGetZExtValue(operand(value, 1)) < 32) {
+    struct specpar_node shift = {SPECPAR_OP_FLOOR, signed_value(e, operand(value, 0)),
+                                 .value = (int64_t)1
+                                          << LLVMConstIntGetZExtValue(operand(value, 1))};
+    return shift.a ? add_node(e, shift, TRIANGULAR) : 0;
+  }
   if (opcode(value) == LLVMSDiv)
     return binary_node(e, SPECPAR_OP_DIVIDE, signed_value(e, operand(value, 0)),
                        signed_value(e, operand(value, 1)));

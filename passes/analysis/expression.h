@@ -11,7 +11,7 @@ typedef uint32_t Node;
 
 enum precision {
   EXACT,
-  TRIANGULAR, /* a rectangle stands for inner loops of varying length */
+  TRIANGULAR, /* a rectangle stands for inner loops of varying length, or a shift may round */
   VAGUE,      /* an interval stands for a value that is not affine */
 };
 

@@ -65,8 +65,11 @@ static Value *locals_written_by(Value instruction) {
   const bool any = is_helper(callee_of(instruction)) || calls(instruction, "__specpar_sort");
   EACH_OPERAND(index, instruction)
     if ((any || (int)index == written_operand(instruction)) &&
-        is_pointer(operand(instruction, index)) && local_of(operand(instruction, index)))
-      arrput(locals, local_of(operand(instruction, index)));
+        is_pointer(operand(instruction, index)) && local_of(operand(instruction, index))) {
+      Value *roots = roots_of(operand(instruction, index));
+      EACH(root, roots)
+        arrput(locals, *root);
+    }
   return locals;
 }
 

@@ -8,15 +8,26 @@ static void set_callee(Value call, const char *name) {
   LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, hook_function(name));
 }
 
-void localise_heap_blocks(Value function) {
-  EACH_IN_FUNCTION(allocation, function) {
-    if (!calls(allocation, "__specpar_allocate"))
-      continue;
-    set_callee(allocation, "__specpar_scratch");
-    if (find_escape(allocation))
-      set_callee(allocation, "__specpar_allocate");
+/* A block that shares a pointer with one that escapes escapes too. */
+void localise_heap_blocks(Value *functions) {
+  Value *blocks = NULL;
+  EACH(function, functions)
+    EACH_IN_FUNCTION(call, *function)
+      if (calls(call, "__specpar_allocate"))
+        arrput(blocks, call);
+  EACH(block, blocks)
+    set_callee(*block, "__specpar_scratch");
+  for (bool changed = true; changed;) {
+    changed = false;
+    EACH(block, blocks) {
+      if (is_local(*block) && find_escape(*block)) {
+        set_callee(*block, "__specpar_allocate");
+        changed = true;
+      }
+    }
   }
-  EACH_IN_FUNCTION(release, function)
-    if (calls(release, "__specpar_release") && local_of(operand(release, 0)))
-      set_callee(release, "__specpar_unscratch");
+  EACH(function, functions)
+    EACH_IN_FUNCTION(release, *function)
+      if (calls(release, "__specpar_release") && local_of(operand(release, 0)))
+        set_callee(release, "__specpar_unscratch");
 }

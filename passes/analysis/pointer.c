@@ -61,20 +61,33 @@ bool is_local(Value root) {
 
 Value local_of(Value pointer) {
   Value *roots = roots_of(pointer);
-  return arrlen(roots) == 1 && is_local(roots[0]) ? roots[0] : NULL;
+  EACH(root, roots)
+    if (arrlen(roots) > 1 && !calls(*root, "__specpar_scratch"))
+      return NULL;
+  return is_local(roots[0]) ? roots[0] : NULL;
+}
+
+/* As a container takes its size from two pointers. */
+static bool is_only_subtracted(Value value) {
+  EACH_USER(user, value)
+    if (opcode(user) != LLVMICmp &&
+        !(opcode(user) == LLVMSub && opcode(operand(user, 0)) == LLVMPtrToInt &&
+          opcode(operand(user, 1)) == LLVMPtrToInt))
+      return false;
+  return opcode(value) == LLVMPtrToInt;
 }
 
 static bool only_looks_at(Value user) {
-  return opcode(user) == LLVMICmp || is_hint(user) || is_output_call(user) ||
-         read_operand(user) >= 0 || written_operand(user) >= 0 ||
+  return is_only_subtracted(user) || opcode(user) == LLVMICmp || is_hint(user) ||
+         is_output_call(user) || read_operand(user) >= 0 || written_operand(user) >= 0 ||
          calls(user, "__specpar_release") || calls(user, "__specpar_unscratch") ||
          calls(user, "__specpar_sort");
 }
 
-static bool has_only_local_roots(Value pointer) {
+static bool has_only_stack_roots(Value pointer) {
   Value *roots = roots_of(pointer);
   EACH(root, roots)
-    if (!is_local(*root))
+    if (!LLVMIsAAllocaInst(*root))
       return false;
   return true;
 }
@@ -87,13 +100,14 @@ static Value escape_of(Value local, Value address, Map *seen) {
     if (is_helper(helper)) {
       for (unsigned p = 0; !escape && p < LLVMCountParams(helper); p++)
         if (operand(user, p) == address)
-          escape = LLVMIsAAllocaInst(local) && has_only_local_roots(LLVMGetParam(helper, p))
+          escape = (LLVMIsAAllocaInst(local) ? has_only_stack_roots(LLVMGetParam(helper, p))
+                                             : !!local_of(LLVMGetParam(helper, p)))
                        ? escape_of(local, LLVMGetParam(helper, p), seen)
                        : user;
     } else if (opcode(user) == LLVMStore && operand(user, 0) == address) {
       escape = user;
     } else if (!only_looks_at(user)) {
-      escape = is_indexing(user) || (is_pointer(user) && local_of(user) == local)
+      escape = is_indexing(user) || (is_pointer(user) && opcode(user) != LLVMCall && local_of(user))
                    ? escape_of(local, user, seen)
                    : user;
     }
@@ -121,7 +135,9 @@ static Value in_host(const struct kernel *kernel, Value root) {
 bool roots_may_alias(const struct kernel *kernel, Value first, Value second) {
   if (first == second)
     return true;
-  if (is_local(first) || is_local(second))
+
+  if (is_local(first) || is_local(second) || is_unaliased_input(first) ||
+      is_unaliased_input(second))
     return false;
   /* A new block is none of those that were there before the loop. */
   if ((calls(first, "__specpar_allocate") && is_fixed_root(kernel, second)) ||

@@ -15,12 +15,13 @@ bool is_affine(sp_loop *loop, Value pointer);
 
 /* A local is memory that one iteration has to itself: a stack variable, or scratch space. */
 bool is_local(Value root);
-/* The only root of the pointer, if that is a local. */
+/* The only root of the pointer, if that is a local; or one of several that are all scratch space.
+ */
 Value local_of(Value pointer);
 /* The first use by which the local's address could reach an access that is not plainly its own. */
 Value find_escape(Value local);
 /* heap.c */
-void localise_heap_blocks(Value function);
+void localise_heap_blocks(Value *functions);
 
 /* The operand that an instruction reads or writes memory through, or -1. */
 int read_operand(Value instruction);

@@ -3,6 +3,8 @@
  * always the one that the phi would choose. This checks that every use finds its value there. */
 #include "analysis/deferral.h"
 
+#include "kernel/effects.h"
+
 static Value find(Map parents, Value value) {
   while (map_get(parents, value) != value)
     value = map_get(parents, value);
@@ -48,7 +50,12 @@ static bool is_own(const struct contents *self, Value value) {
 }
 
 static bool update(struct contents *self, Block block) {
-  Value held = block == self->flow->kernel->header ? self->mixed : NULL;
+  Value function = LLVMGetBasicBlockParent(block);
+  /* All activations of a helper share its variables, so a call leaves them in any state. */
+  const bool starts = block == self->flow->kernel->header ||
+                      block == LLVMGetEntryBasicBlock(function) ||
+                      (is_helper(function) && is_helper(callee_of(LLVMGetFirstInstruction(block))));
+  Value held = starts ? self->mixed : NULL;
   EACH_USER(branch, LLVMBasicBlockAsValue(block)) {
     Value arriving = map_get(self->on_exit, block_of(branch));
     if (arriving)
@@ -96,7 +103,7 @@ bool assign_variables(const struct flow *flow, struct deferral *deferral) {
     struct contents self = {flow, deferral, *variable, .mixed = flow->kernel->function};
     for (bool changed = true; changed;) {
       changed = false;
-      EACH(block, flow->blocks)
+      EACH(block, flow->all_blocks)
         changed |= update(&self, *block);
     }
     EACH(member, deferral->list)

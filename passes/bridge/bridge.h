@@ -77,6 +77,7 @@ enum sp_scev_kind {
   SCEV_OTHER,
 };
 Scev sp_scev(LLVMValueRef function, LLVMValueRef value);
+Scev sp_scev_as_integer(LLVMValueRef function, LLVMValueRef value);
 enum sp_scev_kind sp_scev_kind(Scev scev);
 unsigned sp_scev_operand_count(Scev scev);
 Scev sp_scev_operand(Scev scev, unsigned index);
@@ -104,6 +105,7 @@ bool sp_types_may_alias(LLVMValueRef first_access, LLVMValueRef second_access);
 LLVMValueRef sp_strip_offset(LLVMModuleRef module, LLVMValueRef pointer, int64_t *offset);
 bool sp_is_speculatable(LLVMValueRef instruction);
 bool sp_is_identical(LLVMValueRef first, LLVMValueRef second);
+bool sp_may_be_captured(LLVMValueRef pointer);
 bool sp_is_promotable(LLVMValueRef alloca);
 bool sp_is_thread_dependent(LLVMValueRef constant);
 bool sp_is_interposable(LLVMValueRef global);

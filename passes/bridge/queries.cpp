@@ -2,6 +2,7 @@
 #include "bridge/session.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/InlineCost.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
@@ -39,6 +40,10 @@ bool sp_is_speculatable(LLVMValueRef I) {
 
 bool sp_is_identical(LLVMValueRef First, LLVMValueRef Second) {
   return unwrap<Instruction>(First)->isIdenticalTo(unwrap<Instruction>(Second));
+}
+
+bool sp_may_be_captured(LLVMValueRef Pointer) {
+  return PointerMayBeCaptured(unwrap(Pointer), /*ReturnCaptures=*/true);
 }
 
 bool sp_is_promotable(LLVMValueRef Alloca) {

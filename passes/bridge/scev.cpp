@@ -34,6 +34,13 @@ Scev sp_scev(LLVMValueRef Fn, LLVMValueRef V) {
   return SE.isSCEVable(unwrap(V)->getType()) ? wrapScev(SE.getSCEV(unwrap(V))) : nullptr;
 }
 
+Scev sp_scev_as_integer(LLVMValueRef Fn, LLVMValueRef V) {
+  Scev S = sp_scev(Fn, V);
+  return unwrap(V)->getType()->isPointerTy()
+             ? wrapScev(evolution(Fn).getLosslessPtrToIntExpr(unwrapScev(S)))
+             : S;
+}
+
 enum sp_scev_kind sp_scev_kind(Scev S) {
   static const std::pair<SCEVTypes, enum sp_scev_kind> Kinds[] = {{scConstant, SCEV_CONSTANT},
                                                                   {scTruncate, SCEV_TRUNCATE},
@@ -79,7 +86,8 @@ Scev sp_scev_at_scope(Scev S, sp_loop *L) {
 }
 
 Scev sp_scev_minus(LLVMValueRef Fn, Scev Left, Scev Right) {
-  return wrapScev(evolution(Fn).getMinusSCEV(unwrapScev(Left), unwrapScev(Right)));
+  return Left && Right ? wrapScev(evolution(Fn).getMinusSCEV(unwrapScev(Left), unwrapScev(Right)))
+                       : nullptr;
 }
 
 Scev sp_scev_pointer_base(LLVMValueRef Fn, Scev Pointer) {

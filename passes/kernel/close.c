@@ -54,6 +54,33 @@ static void build_loop(struct kernel *kernel) {
   kernel->loop = sp_loop_of(kernel->header);
 }
 
+/* `for (p = begin; p != end; p++)` with another exit: SCEV fears that p steps over the end. That it
+ * does not is checked on entry. */
+static Value count_to_equality(const struct kernel *kernel) {
+  Value branch = terminator(kernel->latch), end = terminator(kernel->entry),
+        test = LLVMGetCondition(branch);
+  const LLVMIntPredicate goes_on =
+      successor(kernel->latch, 0) == kernel->header ? LLVMIntNE : LLVMIntEQ;
+  if (LLVMGetICmpPredicate(test) != goes_on)
+    return NULL;
+  Scev gap = sp_scev_minus(kernel->function, sp_scev_as_integer(kernel->function, operand(test, 0)),
+                           sp_scev_as_integer(kernel->function, operand(test, 1)));
+  if (!gap || sp_scev_kind(gap) != SCEV_RECURRENCE || sp_scev_loop(gap) != kernel->loop ||
+      sp_scev_type(gap) != ir.i64 || sp_scev_operand_count(gap) != 2 ||
+      sp_scev_kind(sp_scev_operand(gap, 1)) != SCEV_CONSTANT ||
+      !sp_scev_can_expand(sp_scev_operand(gap, 0), end))
+    return NULL;
+  const int64_t step = LLVMConstIntGetSExtValue(sp_scev_value(sp_scev_operand(gap, 1)));
+  Value distance = sp_scev_expand(sp_scev_operand(gap, 0), end),
+        stride = word(step < 0 ? -(uint64_t)step : (uint64_t)step);
+  Builder builder = before(end);
+  distance =
+      LLVMBuildFreeze(builder, step > 0 ? LLVMBuildNeg(builder, distance, "") : distance, "");
+  call(builder, marker("specpar.assume"),
+       VALUES(LLVMBuildIsNull(builder, LLVMBuildURem(builder, distance, stride, ""), "")));
+  return LLVMBuildUDiv(builder, distance, stride, "");
+}
+
 /* The number of iterations that pass the block's test, or null. */
 static Value passes_through(const struct kernel *kernel, Block block) {
   Value end = terminator(kernel->entry);
@@ -105,6 +132,8 @@ static bool count_trips(struct kernel *kernel) {
   sp_forget(kernel->function);
   kernel->loop = sp_loop_of(kernel->header);
   Value back_edges = passes_through(kernel, kernel->latch);
+  if (!back_edges)
+    back_edges = count_to_equality(kernel);
   Value limit = fold_counted_exits(kernel);
   sp_move_before(kernel->next, terminator(kernel->latch));
   kernel->limited = limit;
@@ -152,6 +181,7 @@ static void remove_dead_code(Value function) {
 
 bool kernel_close(struct kernel *kernel) {
   sp_run_passes(kernel->function, "loop-simplify,lcssa");
+  isolate_helper_calls(kernel->function);
   if (!kernel_prune(kernel))
     return false;
   if (!is_reducible(kernel->function))

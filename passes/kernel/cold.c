@@ -2,11 +2,14 @@
  * original loop, so such a path may do anything, as long as it is seldom taken. */
 #include "kernel/effects.h"
 #include "kernel/kernel.h"
+#include "support/hints.h"
 
 bool reject_obstacle(struct refusal *refusal, Value instruction) {
   enum reason reason = obstacle(instruction);
   if (reason == REASON_OPAQUE_CALL && has_known_body(callee_of(instruction)))
     reason = is_recursive(callee_of(instruction)) ? REASON_RECURSIVE_CALL : REASON_UNSUPPORTED;
+  if (reason == REASON_OPAQUE_CALL && has_hint(callee_of(instruction), HINT_SEQUENTIAL))
+    reason = REASON_UNSUPPORTED;
   return reject(refusal, reason, instruction);
 }
 

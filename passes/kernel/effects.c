@@ -2,6 +2,7 @@
 #include "kernel/effects.h"
 
 #include "specpar/abi.h"
+#include "support/hints.h"
 #include "support/hooks.h"
 
 /* Each also with the suffixes f and l. lgamma is missing because it writes `signgam`. */
@@ -67,10 +68,8 @@ void mark_as_output(Value call) {
   LLVMAddCallSiteAttribute(
       call, LLVMAttributeFunctionIndex,
       LLVMCreateStringAttribute(ir.context, OUTPUT_MARK, strlen(OUTPUT_MARK), "", 0));
-  LLVMAddCallSiteAttribute(
-      call, LLVMAttributeFunctionIndex,
-      LLVMCreateEnumAttribute(
-          ir.context, LLVMGetEnumAttributeKindForName("nobuiltin", strlen("nobuiltin")), 0));
+  LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                           LLVMCreateEnumAttribute(ir.context, attribute_kind("nobuiltin"), 0));
 }
 
 bool needs_speculation(Value instruction) {
@@ -88,7 +87,8 @@ bool is_hint(Value instruction) {
 }
 
 bool has_known_body(Value function) {
-  return function && !LLVMIsDeclaration(function) && !sp_is_interposable(function);
+  return function && !LLVMIsDeclaration(function) && !sp_is_interposable(function) &&
+         !has_hint(function, HINT_SEQUENTIAL);
 }
 
 static bool is_harmless_intrinsic(Value call) {

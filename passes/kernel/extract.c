@@ -125,6 +125,26 @@ static void end_iteration(struct kernel *kernel, Value *handed, Map map) {
   erase(branch);
 }
 
+/* Nothing but this input leads to a variable of the host whose address is never kept. */
+static bool is_sole_access(const struct kernel *kernel, Value input) {
+  if (opcode(input) != LLVMAlloca || sp_may_be_captured(input))
+    return false;
+  EACH(other, kernel->origins)
+    if (*other != input && is_pointer(*other) &&
+        sp_pointers_may_alias(kernel->host->function, input, *other))
+      return false;
+  return true;
+}
+
+bool is_unaliased_input(Value value) {
+  for (unsigned p = 0; LLVMIsAArgument(value) && p < LLVMCountParams(LLVMGetParamParent(value));
+       p++)
+    if (LLVMGetParam(LLVMGetParamParent(value), p) == value)
+      return LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(value), p + 1,
+                                         attribute_kind("noalias"));
+  return false;
+}
+
 bool kernel_extract(struct kernel *kernel) {
   const struct host *host = kernel->host;
   struct extraction extraction = {.kernel = kernel};
@@ -143,8 +163,12 @@ bool kernel_extract(struct kernel *kernel) {
   if (has_attribute(host->function, "mustprogress"))
     add_attribute(kernel->function, "mustprogress");
   Map map = NULL;
-  for (unsigned p = 0; p < arrlen(types); p++)
+  for (unsigned p = 0; p < arrlen(types); p++) {
     map_put(&map, kernel->origins[p], LLVMGetParam(kernel->function, p));
+    if (is_sole_access(kernel, kernel->origins[p]))
+      LLVMAddAttributeAtIndex(kernel->function, p + 1,
+                              LLVMCreateEnumAttribute(ir.context, attribute_kind("noalias"), 0));
+  }
   Block entry = new_block(kernel->function, "entry");
   EACH(instruction, extraction.copied) {
     Value copy = LLVMInstructionClone(*instruction);

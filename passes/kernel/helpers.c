@@ -5,13 +5,33 @@
 
 enum { MOST_HELPERS = 16, MOST_FRAME_BYTES = 32 << 10 };
 
+static LLVMAttributeRef parameter_attribute(Value function, unsigned parameter, const char *name) {
+  return LLVMGetEnumAttributeAtIndex(function, parameter + 1, attribute_kind(name));
+}
+
+static unsigned byval_alignment(Value function, unsigned parameter) {
+  LLVMAttributeRef attribute = parameter_attribute(function, parameter, "align");
+  return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
 static Type byval_type(Value function, unsigned parameter) {
-  LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(
-      function, parameter + 1, LLVMGetEnumAttributeKindForName("byval", strlen("byval")));
+  LLVMAttributeRef attribute = parameter_attribute(function, parameter, "byval");
   return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
 }
 
-/* Helpers have no parameter attributes, so one that is passed by value is copied in plain sight. */
+/* Helpers have no parameter attributes, so what is passed by value is copied in plain sight. */
+static Value pass(Value call, unsigned index) {
+  Type passed = byval_type(callee_of(call), index);
+  if (!passed)
+    return operand(call, index);
+  Value local = LLVMBuildAlloca(
+      before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function_of(call)))), passed, "");
+  LLVMSetAlignment(local, MAX(LLVMGetAlignment(local), byval_alignment(callee_of(call), index)));
+  LLVMBuildMemCpy(before(call), local, 1, operand(call, index), 1,
+                  word(LLVMABISizeOfType(ir.layout, passed)));
+  return local;
+}
+
 static Value copy_function(Value original) {
   const unsigned count = LLVMCountParams(original);
   Value helper = new_function(HELPER_NAME, LLVMGlobalGetValueType(original), original);
@@ -22,17 +42,6 @@ static Value copy_function(Value original) {
   EACH_BLOCK(block, original)
     arrput(blocks, block);
   copy_blocks(blocks, helper, &map);
-  for (unsigned p = 0; p < count; p++) {
-    Type passed = byval_type(original, p);
-    if (!passed)
-      continue;
-    Value local = LLVMBuildAlloca(before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(helper))),
-                                  passed, "");
-    LLVMSetAlignment(local, 64);
-    LLVMReplaceAllUsesWith(LLVMGetParam(helper, p), local);
-    LLVMBuildMemCpy(ir.builder, local, 1, LLVMGetParam(helper, p), 1,
-                    word(LLVMABISizeOfType(ir.layout, passed)));
-  }
   return helper;
 }
 
@@ -76,10 +85,24 @@ static void redirect(struct kernel *kernel, Value function, Map *helpers) {
     if (!map_get(*helpers, callee))
       continue;
     for (unsigned a = 0; a < LLVMGetNumArgOperands(instruction); a++)
-      arrput(arguments, operand(instruction, a));
+      arrput(arguments, pass(instruction, a));
+    kernel->changed = true;
     replace(instruction,
             call(before(instruction), map_get(*helpers, callee), arguments, arrlenu(arguments)));
   }
+}
+
+/* A block's deferred work is logged as a whole, so none may stand on both sides of a call. */
+void isolate_helper_calls(Value function) {
+  Value *found = NULL;
+  EACH_IN_FUNCTION(instruction, function)
+    if (is_helper(callee_of(instruction)))
+      arrput(found, instruction);
+  EACH(call, found) {
+    sp_split_before(LLVMGetNextInstruction(*call));
+    sp_split_before(*call);
+  }
+  sp_forget(function);
 }
 
 bool kernel_make_helpers(struct kernel *kernel) {
@@ -93,6 +116,7 @@ bool kernel_make_helpers(struct kernel *kernel) {
     cut_obstacles(kernel, helper);
     kernel_tidy(helper);
     sp_run_passes(helper, "loop-simplify,lcssa");
+    isolate_helper_calls(helper);
     if (!is_usable(helper)) {
       kernel->refusal = kernel->cold;
       return kernel->cold.reason ? false : reject(&kernel->refusal, REASON_TOO_LARGE, NULL);

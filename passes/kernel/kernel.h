@@ -75,6 +75,7 @@ bool kernel_inline_calls(struct kernel *kernel, Value function);
 void kernel_use_library(struct kernel *kernel, Value function);
 bool promote_indirect_calls(Value function);
 bool kernel_make_helpers(struct kernel *kernel);
+void isolate_helper_calls(Value function);
 void kernel_tidy(Value function);
 bool kernel_cut_cold_paths(struct kernel *kernel);
 void kernel_hoist(struct kernel *kernel);
@@ -89,6 +90,7 @@ bool kernel_prune(struct kernel *kernel);
 bool leads_nowhere(Block block);
 /* The function that an instruction calls, or those that it probably may. */
 Value *likely_targets(Value instruction);
+bool is_unaliased_input(Value value);
 bool is_reducible(Value function);
 bool is_recursive(Value function);
 bool reject_obstacle(struct refusal *refusal, Value instruction);

@@ -73,17 +73,6 @@ static bool is_constant_text(Value pointer) {
   return LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base);
 }
 
-static const char *constant_text(Value pointer) {
-  Value text = LLVMIsAGlobalVariable(pointer) && LLVMIsGlobalConstant(pointer)
-                   ? LLVMGetInitializer(pointer)
-                   : NULL;
-  size_t length = 0;
-  const char *bytes = text && LLVMIsAConstantDataArray(text) && LLVMIsConstantString(text)
-                          ? LLVMGetAsString(text, &length)
-                          : NULL;
-  return bytes ? format("%.*s", (int)length, bytes) : NULL;
-}
-
 /* Collects the arguments that the format prints as strings. False if it does more than read. */
 static bool find_strings(Value call, unsigned position, unsigned **strings) {
   const char *at = constant_text(operand(call, position));

@@ -71,8 +71,9 @@ static void compare_on_entry(struct loop_plan *plan, struct region *a, struct re
   const bool steady = a->is_steady || b->is_steady;
   const bool deferred = a->accesses[0]->is_deferred || b->accesses[0]->is_deferred;
   /* Footprints that meet mostly mean a real overlap. These are the kinds that can be too wide. */
-  const bool loose = !deferred && !plan->private_roots &&
-                     ((precision != EXACT && same_root) || a->is_guarded || b->is_guarded);
+  const bool loose = !deferred && (plan->private_roots ? precision == VAGUE && !same_root
+                                                       : (precision != EXACT && same_root) ||
+                                                             a->is_guarded || b->is_guarded);
   const bool traced = (precision == VAGUE && same_root) ||
                       (plan->forced == SPECPAR_TRACE && !steady &&
                        types_may_alias(a->accesses[0]->object, b->accesses[0]->object));
@@ -143,11 +144,15 @@ static bool is_exact(const struct loop_plan *plan, const struct region *region) 
 static bool compare(struct comparison *comparison, struct region *a, struct region *b) {
   struct loop_plan *plan = comparison->plan;
   const struct access *x = a->accesses[0], *y = b->accesses[0];
-  /* Deferred work keeps its order, and the inspector follows each work array's own accesses. */
-  if ((!a->writes && !b->writes) || (x->is_deferred && y->is_deferred) ||
-      (is_private(a) && is_private(b) && fixed_root(&plan->kernel, x->object) &&
-       fixed_root(&plan->kernel, y->object)))
+  if ((!a->writes && !b->writes) ||
+      (x->is_deferred && y->is_deferred)) /* Those keep their order. */
     return true;
+  if (is_private(a) && is_private(b) && fixed_root(&plan->kernel, x->object) &&
+      fixed_root(&plan->kernel, y->object)) {
+    entangle(plan, x->object, y->object); /* The runtime sees whether their copies overlap. */
+    entangle(plan, y->object, x->object);
+    return true;
+  }
   if (++comparison->count > MOST_COMPARISONS)
     return reject(&plan->refusal, REASON_TOO_LARGE, NULL);
   if (!a->offset || !b->offset) {
@@ -182,18 +187,43 @@ static void evaluate_offsets(struct comparison *comparison) {
   }
 }
 
+static void mark_covered(const struct region *region, const struct region *cover) {
+  if (cover != region && cover->writes && cover->is_certain && !region->is_certain &&
+      !is_displaced(cover) && !is_displaced(region) && cover->base == region->base &&
+      cover->shift == region->shift && cover->offset == region->offset &&
+      cover->low <= region->low && region->high <= cover->high)
+    EACH(access, region->accesses)
+      (*access)->is_covered = true;
+}
+
+/* As in `f[i] = 0`, and then `f[i] += x` under some condition. */
+static void find_covered_accesses(const struct loop_plan *plan) {
+  EACH(object, plan->memory.objects) {
+    struct region *own = map_get(plan->regions, *object);
+    EACH(alias, (*object)->aliases) {
+      struct region *others = share_a_root(*object, *alias) ? map_get(plan->regions, *alias) : NULL;
+      EACH(region, own)
+        EACH(cover, others) {
+          mark_covered(region, cover);
+          if (region->accesses[0]->is_covered && cover->writes && cover->is_certain)
+            demand(cover, region->accesses[0]->needs_inspection, region->accesses[0]->needs_trace);
+        }
+    }
+  }
+}
+
 bool plan_dependences(struct loop_plan *plan) {
-  Map regions = NULL, done = NULL;
+  Map done = NULL;
   EACH(object, plan->memory.objects)
     if ((*object)->aliases)
-      map_put(&regions, *object,
+      map_put(&plan->regions, *object,
               find_regions(&plan->flow, &plan->expressions, *object, plan->carried.ahead));
   struct comparison comparison = {.plan = plan};
   evaluate_offsets(&comparison);
   EACH(object, plan->memory.objects) {
-    struct region *own = map_get(regions, *object);
+    struct region *own = map_get(plan->regions, *object);
     EACH(alias, (*object)->aliases) {
-      struct region *others = map_get(done, *alias) ? NULL : map_get(regions, *alias);
+      struct region *others = map_get(done, *alias) ? NULL : map_get(plan->regions, *alias);
       EACH(a, own)
         EACH(b, others)
           if ((own != others || a <= b) && !compare(&comparison, a, b))
@@ -201,5 +231,6 @@ bool plan_dependences(struct loop_plan *plan) {
     }
     set_add(&done, *object);
   }
+  find_covered_accesses(plan);
   return true;
 }

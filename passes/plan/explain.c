@@ -31,6 +31,7 @@ static const char *guard_of(const struct loop_plan *plan, const struct access *a
   static const char *const TREATMENTS[] = {[TREAT_RECORD] = "traced in place",
                                            [TREAT_WATCH] = "watched",
                                            [TREAT_BUFFER] = "buffered",
+                                           [TREAT_SHADOW] = "buffered in a copy",
                                            [TREAT_EXCLUDE] = "logged, and replayed in order"};
   if (access->is_deferred)
     return TREATMENTS[TREAT_EXCLUDE];
@@ -65,6 +66,8 @@ const char **plan_details(const struct loop_plan *plan) {
     arrput(lines, describe_carried(plan, carried));
   EACH(object, plan->memory.objects)
     arrput(lines, describe_object(plan, *object));
+  if (plan->unresolved)
+    arrput(lines, format("the addresses of %s are not known on entry", describe(plan->unresolved)));
   if (plan->kernel.cold.reason)
     arrput(lines, format("an iteration that reaches %s runs in order", plan->kernel.cold.culprit));
   else if (plan->kernel.leaves)

@@ -17,7 +17,7 @@ bool is_bystander(const struct loop_plan *plan, const struct access *access) {
 
 /* Returns whether the access was not inspected before. */
 static bool inspect(struct loop_plan *plan, struct access *access) {
-  if (access->inspected != TREAT_PLAIN)
+  if (access->inspected != TREAT_PLAIN || access->is_covered)
     return false;
   access->inspected = access->is_steady || is_bystander(plan, access) ? TREAT_WATCH : TREAT_RECORD;
   slice_block(&plan->flow, &plan->slice, block_of(access->instruction));

@@ -5,6 +5,7 @@
 #include "analysis/cost.h"
 #include "analysis/pointer.h"
 #include "kernel/effects.h"
+#include "support/hints.h"
 
 enum {
   LEAST_WORK_PER_DEFERRAL = 2, /* Deferred work is serial, so the loop must be this much larger. */
@@ -31,7 +32,8 @@ static bool order_carried(struct loop_plan *plan) {
   struct carried *all = plan->carried.all;
   EACH(carried, all)
     if (carried->kind == CARRIED_RECURRENCE)
-      try_deferring(plan, &plan->deferral, carried->phi, true, plan->forced != ANY_SCHEME);
+      try_deferring(plan, &plan->deferral, carried->phi, true,
+                    plan->forced != ANY_SCHEME || has_hint(plan->kernel.host->function, HINT_TRY));
   EACH(carried, all)
     if (carried->kind == CARRIED_RECURRENCE && !is_deferred(&plan->deferral, carried->phi) &&
         !can_compute_ahead(&plan->flow, &plan->carried, carried - all) &&
@@ -74,6 +76,30 @@ static bool is_histogram(const struct loop_plan *plan, const struct access *stor
   return 3 * iteration_cost(&plan->flow, &slice) > iteration_cost(&plan->flow, NULL);
 }
 
+static bool is_field(const struct access *access) {
+  int64_t offset = 0;
+  return sp_strip_offset(ir.module, pointer_of(access), &offset) == access->object->roots[0];
+}
+
+/* Fields are told apart by their offsets. Of an array, either all accesses wait or none can. */
+static bool try_deferring_store(const struct loop_plan *plan, struct deferral *deferral,
+                                const struct access *store) {
+  struct deferral wider = *deferral;
+  if (!try_deferring(plan, &wider, store->instruction, false, false))
+    return false;
+  for (int checking = 0; checking < 2; checking++)
+    EACH(alias, store->object->aliases)
+      EACH(other, (*alias)->accesses)
+        if (share_a_root(store->object, *alias) && !(*other)->is_steady &&
+            !(is_field(store) && is_field(*other)) &&
+            (checking ? !is_deferred(&wider, (*other)->instruction)
+                      : (*other)->writes &&
+                            !try_deferring(plan, &wider, (*other)->instruction, false, false)))
+          return false;
+  *deferral = wider;
+  return true;
+}
+
 /* A store that repeats, and is neither deferred nor private, gives away a time-step loop. */
 static bool order_stores(struct loop_plan *plan) {
   EACH(entry, plan->memory.accesses) {
@@ -86,7 +112,7 @@ static bool order_stores(struct loop_plan *plan) {
     const bool always = repeats && !access->in_helper &&
                         runs_in_each_iteration(plan, block_of(access->instruction), &seen);
     if ((repeats || is_histogram(plan, access)) &&
-        !try_deferring(plan, &plan->deferral, access->instruction, false, false) && always)
+        !try_deferring_store(plan, &plan->deferral, access) && always)
       return reject(&plan->refusal, REASON_SAME_ADDRESS, access->instruction);
   }
   return true;
@@ -101,8 +127,10 @@ static bool order_output(struct loop_plan *plan) {
 }
 
 bool plan_ordering(struct loop_plan *plan) {
+  if (!order_carried(plan))
+    return false;
   plan_private_objects(plan);
-  if (!order_carried(plan) || !order_stores(plan) || !order_output(plan))
+  if (!order_stores(plan) || !order_output(plan))
     return false;
   EACH(carried, plan->carried.all)
     if (is_deferred(&plan->deferral, carried->phi))
@@ -117,14 +145,6 @@ bool plan_ordering(struct loop_plan *plan) {
   return true;
 }
 
-static bool is_wholly_deferred(const struct deferral *deferral, const struct object *object) {
-  EACH(alias, object->aliases)
-    EACH(access, (*alias)->accesses)
-      if (share_a_root(object, *alias) && !is_deferred(deferral, (*access)->instruction))
-        return false;
-  return true;
-}
-
 /* The traced body runs where the inspector cannot, or finds conflicts. For `a[index[i]] += x` that
  * mostly means neighbours that share an element, which a log copes with and a rollback does not. */
 void plan_traced_deferral(struct loop_plan *plan) {
@@ -136,8 +156,7 @@ void plan_traced_deferral(struct loop_plan *plan) {
     EACH(access, (*object)->accesses)
       if (possible && (*access)->writes)
         possible = (*access)->needs_trace && !(*access)->has_footprint && !(*access)->in_helper &&
-                   is_update(*access) &&
-                   try_deferring(plan, &wider, (*access)->instruction, false, false);
+                   is_update(*access) && try_deferring_store(plan, &wider, *access);
     /* Whatever else it drags along would change how the carried values are handled. */
     for (ptrdiff_t at = arrlen(plan->traced_deferral.list); possible && at < arrlen(wider.list);
          at++)
@@ -146,7 +165,7 @@ void plan_traced_deferral(struct loop_plan *plan) {
           !(opcode(wider.list[at]) == LLVMStore &&
             is_deferred(&wider, operand(wider.list[at], 1))) &&
           !(opcode(wider.list[at]) == LLVMLoad && is_deferred(&wider, operand(wider.list[at], 0)));
-    if (possible && is_wholly_deferred(&wider, *object))
+    if (possible)
       plan->traced_deferral = wider;
   }
 }

@@ -6,7 +6,7 @@
 #include "kernel/effects.h"
 
 /* An inspector that is most of the loop only does the work twice. */
-enum { MOST_SLICE_PERCENT = 70 };
+enum { MOST_SLICE_PERCENT = 70, DEAR_SLICE_PERCENT = 30 };
 
 static bool has_effect(const struct loop_plan *plan) {
   EACH(object, plan->memory.objects)
@@ -22,8 +22,8 @@ static bool has_effect(const struct loop_plan *plan) {
 static bool analyse(struct loop_plan *plan) {
   const struct kernel *kernel = &plan->kernel;
   Value *functions = kernel_functions(kernel);
+  localise_heap_blocks(functions);
   EACH(function, functions) {
-    localise_heap_blocks(*function);
     EACH_IN_FUNCTION(instruction, *function)
       plan->needs_speculation |= needs_speculation(instruction);
   }
@@ -82,14 +82,17 @@ static void choose_schemes(struct loop_plan *plan) {
   const bool direct = offer(plan, plan->unproven ? SPECPAR_RANGES : SPECPAR_STATIC);
   if (plan->may_need_wavefront)
     offer(plan, SPECPAR_WAVEFRONT);
-  if ((!direct || plan->has_loose_pair) && offer(plan, SPECPAR_INSPECT) && !plan->is_uniform &&
-      100 * iteration_cost(&plan->flow, &plan->slice) >
-          MOST_SLICE_PERCENT * iteration_cost(&plan->flow, NULL))
+  uint64_t percent = 0;
+  if ((!direct || plan->has_loose_pair) && offer(plan, SPECPAR_INSPECT) && !plan->is_uniform)
+    percent =
+        100 * iteration_cost(&plan->flow, &plan->slice) / MAX(iteration_cost(&plan->flow, NULL), 1);
+  if (percent > MOST_SLICE_PERCENT)
     plan->schemes &= ~(1U << SPECPAR_INSPECT);
-  /* Where the inspector handles work arrays, a buffer would only be far slower at the same job. */
+
   const bool inspected = has_scheme(plan, SPECPAR_INSPECT);
-  if (inspected ? !direct && !plan->private_roots : !direct || plan->has_traced_pair)
-    offer(plan, SPECPAR_TRACE);
+  if (inspected ? !direct && !plan->is_uniform : !direct || plan->has_traced_pair)
+    plan->has_dear_slice = offer(plan, SPECPAR_TRACE) && inspected &&
+                           percent > DEAR_SLICE_PERCENT && plan->kernel.leaves;
 }
 
 static bool plan_kernel(struct loop_plan *plan, const struct host *host, int forced,

@@ -28,6 +28,7 @@ struct loop_plan {
   bool may_need_wavefront;
   Value wavefront_store; /* one that is known to need it */
 
+  Map regions;                /* by object */
   struct specpar_pair *pairs; /* footprints to compare on entry */
   Value unproven;             /* an access that is in such a pair, if any is */
   Value unresolved;           /* an access that may conflict and has no usable footprint */
@@ -38,6 +39,9 @@ struct loop_plan {
   bool is_uniform; /* and that is the same in every iteration */
   Map stale;       /* what a stale value can reach in the traced body */
   bool all_stale;
+  Value *shadow_roots; /* arrays that it copies */
+  struct specpar_bound *bounds;
+  bool has_dear_slice;
 
   unsigned schemes; /* a bit for each that is to be emitted */
   struct refusal refusal;
@@ -58,8 +62,9 @@ bool plan_dependences(struct loop_plan *plan);
 bool plan_inspection(struct loop_plan *plan, struct refusal *refusal);
 void plan_traced_deferral(struct loop_plan *plan);
 bool plan_tracing(struct loop_plan *plan, struct refusal *refusal);
-/* Which work array the root is, counting from 1, or 0. */
-unsigned private_number(const struct loop_plan *plan, Value root);
+void plan_shadows(struct loop_plan *plan);
+/* Whether the sequential program makes the store too, and at the same address. */
+bool is_certain_store(const struct loop_plan *plan, const struct access *store);
 /* A read from an array that the loop does not mean to write, at addresses that are not affine. */
 bool is_bystander(const struct loop_plan *plan, const struct access *access);
 

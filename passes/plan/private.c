@@ -26,13 +26,6 @@ static unsigned motion(const struct loop_plan *plan, Value pointer, Value root, 
   return found;
 }
 
-static bool has_root(const struct object *object, Value root) {
-  EACH(own, object->roots)
-    if (*own == root)
-      return true;
-  return false;
-}
-
 static bool stays_in_place(const struct loop_plan *plan, const struct access *store, Value root) {
   Map seen = NULL;
   return arrlen(store->object->roots) == 1 ? !map_get(plan->varying, pointer_of(store))
@@ -54,7 +47,7 @@ static bool is_work_array(const struct loop_plan *plan, Value root) {
     const struct access *access = *entry;
     if (!access->object || access->is_steady || !has_root(access->object, root))
       continue;
-    if (access->in_helper)
+    if (access->in_helper || is_deferred(&plan->deferral, access->instruction))
       return false;
     Block block = block_of(access->instruction);
     is_read |= !access->writes;
@@ -90,11 +83,4 @@ void plan_private_objects(struct loop_plan *plan) {
   EACH(access, plan->memory.accesses)
     if ((*access)->writes && is_private_access(*access) && !plan->work_array_store)
       plan->work_array_store = (*access)->instruction;
-}
-
-unsigned private_number(const struct loop_plan *plan, Value root) {
-  EACH(known, plan->private_roots)
-    if (*known == root)
-      return 1 + (known - plan->private_roots);
-  return 0;
 }

@@ -32,16 +32,16 @@ static void find_stale_values(struct loop_plan *plan) {
   spread(&plan->flow, &plan->stale);
 }
 
-static bool is_certain(const struct loop_plan *plan, const struct access *store) {
+bool is_certain_store(const struct loop_plan *plan, const struct access *store) {
   /* In place, the chunks would all conflict on a work array. */
   return !plan->all_stale && !store->object->is_private &&
-         !map_get(plan->stale, pointer_of(store)) &&
-         !map_get(plan->stale, block_of(store->instruction)) &&
-         !(store->length && map_get(plan->stale, store->length));
+         (store->is_covered || (!map_get(plan->stale, pointer_of(store)) &&
+                                !map_get(plan->stale, block_of(store->instruction)) &&
+                                !(store->length && map_get(plan->stale, store->length))));
 }
 
 static void buffer_object(const struct object *object, Map *buffered) {
-  if (object->is_written && set_add(buffered, object))
+  if (object->is_written && !object->is_shadowed && set_add(buffered, object))
     EACH(alias, object->aliases)
       buffer_object(*alias, buffered);
 }
@@ -77,7 +77,8 @@ static bool can_be_confined(const struct access *access) {
   int64_t offset = 0;
   Value local = local_of(pointer_of(access)),
         base = sp_strip_offset(ir.module, pointer_of(access), &offset);
-  if (!access->writes || (local && function_of(local) == function_of(access->instruction)))
+  if (!access->writes || (local && (opcode(local) != LLVMAlloca ||
+                                    function_of(local) == function_of(access->instruction))))
     return true;
   if (!LLVMIsAArgument(base) || access->length)
     return false;
@@ -109,9 +110,11 @@ bool plan_tracing(struct loop_plan *plan, struct refusal *refusal) {
   plan_traced_deferral(plan);
   exclude_newly_deferred(plan);
   find_stale_values(plan);
+  plan_shadows(plan);
   EACH(access, plan->memory.accesses)
     if ((*access)->writes && (*access)->object &&
-        !is_deferred(&plan->traced_deferral, (*access)->instruction) && !is_certain(plan, *access))
+        !is_deferred(&plan->traced_deferral, (*access)->instruction) &&
+        !(*access)->object->is_shadowed && !is_certain_store(plan, *access))
       buffer_object((*access)->object, &buffered);
   EACH(entry, plan->memory.accesses) {
     struct access *access = *entry;
@@ -123,6 +126,8 @@ bool plan_tracing(struct loop_plan *plan, struct refusal *refusal) {
           (access->in_helper || is_deferred(&plan->traced_deferral, pointer_of(access))))
         return reject(refusal, REASON_NO_FOOTPRINT, access->instruction);
       access->traced = access->needs_trace ? TREAT_EXCLUDE : TREAT_PLAIN;
+    } else if (access->object->is_shadowed && !access->is_steady) {
+      access->traced = TREAT_SHADOW;
     } else {
       access->traced = !access->writes                     ? treat_read(plan, access, buffered)
                        : map_get(buffered, access->object) ? TREAT_BUFFER

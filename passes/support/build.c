@@ -115,8 +115,7 @@ static bool shapes_code(LLVMAttributeRef attribute) {
   if (LLVMIsStringAttribute(attribute))
     return true;
   for (size_t n = 0; n < sizeof NAMES / sizeof *NAMES; n++)
-    if (LLVMGetEnumAttributeKind(attribute) ==
-        LLVMGetEnumAttributeKindForName(NAMES[n], strlen(NAMES[n])))
+    if (LLVMGetEnumAttributeKind(attribute) == attribute_kind(NAMES[n]))
       return true;
   return false;
 }

@@ -48,6 +48,18 @@ uint64_t alloca_size(Value alloca) {
          LLVMConstIntGetZExtValue(operand(alloca, 0));
 }
 
+bool ends_at_latch(sp_loop *loop) {
+  EACH_BLOCK(block, LLVMGetBasicBlockParent(sp_loop_header(loop))) {
+    if (block == sp_loop_latch(loop) || !sp_loop_contains(loop, block))
+      continue;
+    EACH_SUCCESSOR(index, block)
+      if (!sp_loop_contains(loop, successor(block, index)) &&
+          LLVMGetNumSuccessors(terminator(successor(block, index))))
+        return false;
+  }
+  return true;
+}
+
 Value first_after_phis(Block block) {
   Value first = LLVMGetFirstInstruction(block);
   while (opcode(first) == LLVMPHI)
@@ -89,7 +101,7 @@ unsigned metadata_kind(const char *name) {
   return LLVMGetMDKindIDInContext(ir.context, name, strlen(name));
 }
 
-static unsigned attribute_kind(const char *name) {
+unsigned attribute_kind(const char *name) {
   return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
@@ -109,4 +121,29 @@ void remove_attribute(Value function, const char *name) {
 Value mapped(Map map, Value value) {
   Value copy = map_get(map, value);
   return copy ? copy : value;
+}
+
+const char *constant_text(Value pointer) {
+  Value text = LLVMIsAGlobalVariable(pointer) && LLVMIsGlobalConstant(pointer)
+                   ? LLVMGetInitializer(pointer)
+                   : NULL;
+  size_t length = 0;
+  const char *bytes = text && LLVMIsAConstantDataArray(text) && LLVMIsConstantString(text)
+                          ? LLVMGetAsString(text, &length)
+                          : NULL;
+  return bytes ? format("%.*s", (int)length, bytes) : NULL;
+}
+
+const char *text_attribute(Value function, const char *key) {
+  LLVMAttributeRef attribute =
+      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, strlen(key));
+  unsigned length = 0;
+  const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
+  return attribute ? format("%.*s", (int)length, length ? value : "") : NULL;
+}
+
+void set_text_attribute(Value function, const char *key, const char *value) {
+  LLVMAddAttributeAtIndex(
+      function, LLVMAttributeFunctionIndex,
+      LLVMCreateStringAttribute(ir.context, key, strlen(key), value, strlen(value)));
 }

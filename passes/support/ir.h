@@ -88,6 +88,8 @@ bool calls(Value instruction, const char *prefix);
 bool is_division(Value instruction);
 /* The size in bytes of an alloca of constant length. */
 uint64_t alloca_size(Value alloca);
+/* Whether every other exit of the loop ends the function. */
+bool ends_at_latch(sp_loop *loop);
 Value first_after_phis(Block block);
 Value incoming_from(Value phi, Block block);
 void set_incoming(Value phi, Block block, Value value);
@@ -96,9 +98,15 @@ void add_incoming(Value phi, Value value, Block block);
 Block *reverse_post_order(Value function);
 unsigned metadata_kind(const char *name);
 
+unsigned attribute_kind(const char *name);
 bool has_attribute(Value function, const char *name);
 void add_attribute(Value function, const char *name);
 void remove_attribute(Value function, const char *name);
+/* The value of a string attribute, or null. */
+const char *text_attribute(Value function, const char *key);
+void set_text_attribute(Value function, const char *key, const char *value);
+/* The contents of a constant string, or null if the pointer is not one. */
+const char *constant_text(Value pointer);
 
 /* Position the builder, which takes the instruction's source location. */
 Builder before(Value instruction);

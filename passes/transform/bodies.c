@@ -33,7 +33,7 @@ Value build_direct_body(const struct loop_plan *plan, const struct layout *layou
   variant_begin(&variant, plan, layout, apart ? ".apart" : "");
   variant_hand_on(&variant, false);
   add_alias_scopes(&variant, apart);
-  use_private_copies(&variant);
+  use_private_copies(&variant, false);
   log_deferred(&variant, &plan->deferral);
   /* The inspector has seen that no iteration of this chunk leaves. */
   EACH_BLOCK(block, plan->kernel.function) {
@@ -52,6 +52,7 @@ Value build_traced_body(const struct loop_plan *plan, const struct layout *layou
   variant_begin(&variant, plan, layout, ".traced");
   variant_hand_on(&variant, false);
   instrument(&variant, false);
+
   log_deferred(&variant, &plan->traced_deferral);
   remove_undefined_behaviour(&variant, stale);
   add_polls(&variant, stale);

@@ -26,6 +26,7 @@ static enum treatment treatment_of(const struct instrumenting *self, const struc
 static enum specpar_kind kind_of(const struct instrumenting *self, const struct access *access) {
   switch (treatment_of(self, access)) {
   case TREAT_BUFFER:
+  case TREAT_SHADOW:
     return access->writes ? SPECPAR_BUFFER_WRITE : SPECPAR_BUFFER_READ;
   case TREAT_SLICE:
     return SPECPAR_SLICE_READ;
@@ -90,12 +91,15 @@ static bool may_lift_private(const struct instrumenting *self, const struct acce
                              sp_loop *loop) {
   const struct loop_plan *plan = self->variant->plan;
   Value function = plan->kernel.function;
+  if (!access->object->is_private && !access->needs_trace) /* Its reads are not recorded. */
+    return true;
   if (loop == plan->kernel.loop)
     return false;
   Scev base = sp_scev_pointer_base(function, sp_scev(function, pointer_of(access)));
   EACH(alias, access->object->aliases)
     EACH(other, (*alias)->accesses)
-      if ((*other)->writes != access->writes && is_private_access(*other) &&
+      if ((*other)->writes != access->writes &&
+          (is_private_access(*other) || (*other)->traced == TREAT_SHADOW) &&
           sp_loop_contains(loop, block_of((*other)->instruction)) &&
           sp_scev_pointer_base(function, sp_scev(function, pointer_of(*other))) == base)
         return false;
@@ -114,10 +118,19 @@ static unsigned most_levels(const struct instrumenting *self, const struct acces
 }
 
 static void record(struct instrumenting *self, const struct access *access, Value instruction) {
-  const bool is_private = self->inspecting && is_private_access(access);
-  if (!is_private && kind_of(self, access) == SPECPAR_READ && is_then_written(self, access))
+  const struct loop_plan *plan = self->variant->plan;
+  const bool shadowed = treatment_of(self, access) == TREAT_SHADOW;
+  const bool is_private = shadowed || (self->inspecting && is_private_access(access));
+  if (shadowed ? !access->object->is_private && !access->needs_trace &&
+                     (!access->writes || access->is_covered)
+               : !is_private &&
+                     ((access->is_covered && treatment_of(self, access) == TREAT_RECORD) ||
+                      (kind_of(self, access) == SPECPAR_READ && is_then_written(self, access))))
     return;
-  Value owner = is_private ? private_owner(self->variant, pointer_of(access)) : NULL;
+  Value owner =
+      is_private ? private_owner(self->variant, shadowed ? plan->shadow_roots : plan->private_roots,
+                                 pointer_of(access))
+                 : NULL;
   struct range range = {operand(instruction, access->position),
                         instruction,
                         .fixed = owner,
@@ -125,8 +138,10 @@ static void record(struct instrumenting *self, const struct access *access, Valu
                         .in_chunk_loop = !access->in_helper,
                         .afterwards = is_private && access->writes};
   widen_to_range(&range);
-  if (!is_private && !range.axis_count && !access->length &&
-      access->size <= SPECPAR_MAX_INLINE_SIZE) {
+  /* A work array is soon complete, and a test of that is cheaper than any hook. */
+  const bool inlines = !is_private || (shadowed && !access->object->is_private &&
+                                       access->size <= alignment_of(access));
+  if (inlines && !range.axis_count && !access->length && access->size <= SPECPAR_MAX_INLINE_SIZE) {
     place_hook(self, access, range.address, range.position);
     return;
   }
@@ -138,8 +153,11 @@ static void record(struct instrumenting *self, const struct access *access, Valu
     arguments[4 + 2 * a] = a < range.axis_count ? range.strides[a] : word(0);
     arguments[5 + 2 * a] = a < range.axis_count ? range.lasts[a] : word(0);
   }
-  call_hook(ir.builder, is_private ? "__specpar_private_range" : "__specpar_range", arguments,
-            8 + is_private);
+  call_hook(ir.builder,
+            shadowed     ? "hook_shadow_range"
+            : is_private ? "__specpar_private_range"
+                         : "__specpar_range",
+            arguments, 8 + is_private);
 }
 
 static uint64_t widest_access(const struct object *object) {
@@ -219,9 +237,10 @@ static void confine(struct instrumenting *self, const struct access *access, Val
                map_get(plan->stale, block_of(access->instruction)) ||
                (access->length && map_get(plan->stale, access->length));
   /* The plan has looked at a helper's stores to its caller's locals. */
-  if (!stale || !local || function_of(local) != function_of(access->instruction))
+  const bool on_stack = local && opcode(local) == LLVMAlloca;
+  if (!stale || !local || (!on_stack && !access->writes) ||
+      (on_stack && function_of(local) != function_of(access->instruction)))
     return;
-  const bool on_stack = opcode(local) == LLVMAlloca;
   if (on_stack && sp_strip_offset(ir.module, pointer, &offset) == local && !access->length &&
       offset >= 0 && offset + access->size <= alloca_size(local))
     return;
@@ -239,11 +258,23 @@ static void confine(struct instrumenting *self, const struct access *access, Val
   }
 }
 
+/* An affine address cannot leave its footprint, whatever the chunk has read. */
+static void confine_to_shadow(struct instrumenting *self, const struct access *access,
+                              Value instruction) {
+  struct variant *variant = self->variant;
+  Value owner = private_owner(variant, variant->plan->shadow_roots, pointer_of(access));
+  Builder builder = before(instruction);
+  call_hook(builder, "hook_confine_to_shadow",
+            VALUES(variant->worker, operand(instruction, access->position),
+                   size_value(self, access), owner));
+}
+
 void instrument(struct variant *variant, bool inspecting) {
   struct instrumenting self = {variant, inspecting, .placed = NULL};
   const struct loop_plan *plan = variant->plan;
   Map buffered_reads = NULL, unwanted = NULL;
   Value *to_erase = NULL;
+  const struct access **buffered_blocks = NULL;
   EACH(function, variant->functions)
     sp_forget(*function);
   EACH(entry, plan->memory.accesses) {
@@ -258,7 +289,9 @@ void instrument(struct variant *variant, bool inspecting) {
     /* Even a read must be confined, as SROA may turn one that is out of bounds into poison. */
     if (!access->object && performed)
       confine(&self, access, instruction);
-    if (treatment == TREAT_RECORD || treatment == TREAT_SLICE)
+    if (treatment == TREAT_SHADOW && !access->has_footprint)
+      confine_to_shadow(&self, access, instruction);
+    if (treatment == TREAT_RECORD || treatment == TREAT_SLICE || treatment == TREAT_SHADOW)
       record(&self, access, instruction);
     else if (treatment == TREAT_WATCH || treatment == TREAT_EXCLUDE)
       watch(&self, access, instruction);
@@ -268,10 +301,14 @@ void instrument(struct variant *variant, bool inspecting) {
       set_add(&buffered_reads, access->instruction);
     if (is_block && access->writes &&
         (treatment == TREAT_BUFFER || map_get(buffered_reads, access->instruction)))
-      buffer_block(&self, access->instruction, buffered_reads, treatment == TREAT_BUFFER);
+      arrput(buffered_blocks, access);
     if (!performed && treatment != TREAT_PLAIN && set_add(&unwanted, instruction))
       arrput(to_erase, instruction);
   }
+  if (!inspecting)
+    use_private_copies(variant, true);
+  EACH(block, buffered_blocks)
+    buffer_block(&self, (*block)->instruction, buffered_reads, (*block)->traced == TREAT_BUFFER);
   EACH(instruction, to_erase)
     erase(*instruction);
 }

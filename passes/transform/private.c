@@ -5,13 +5,17 @@
 
 struct shadowing {
   struct variant *variant;
+  Value *roots; /* the arrays that have copies */
   bool numbers; /* compute which work array a pointer is in, instead of its address in the copy */
   Map *shadows;
 };
 
 static Value shadow_root(const struct shadowing *self, Value root) {
   const struct variant *variant = self->variant;
-  unsigned number = private_number(variant->plan, root);
+  unsigned number = 0;
+  EACH(known, self->roots)
+    if (*known == root)
+      number = 1 + (known - self->roots);
   if (self->numbers || !number)
     return self->numbers ? enumerator(number) : copy_of(variant, root);
   Builder builder = before(terminator(map_get(variant->map, variant->plan->kernel.entry)));
@@ -76,14 +80,17 @@ static Value shadow(const struct shadowing *self, Value pointer) {
   return known;
 }
 
-Value private_owner(struct variant *variant, Value pointer) {
-  return shadow(&(struct shadowing){variant, true, &variant->shadows}, pointer);
+Value private_owner(struct variant *variant, Value *roots, Value pointer) {
+  return shadow(&(struct shadowing){variant, roots, true, &variant->owners}, pointer);
 }
 
-void use_private_copies(struct variant *variant) {
-  const struct shadowing self = {variant, false, &variant->shadows};
-  EACH(access, variant->plan->memory.accesses)
-    if (is_private_access(*access))
+void use_private_copies(struct variant *variant, bool traced) {
+  const struct loop_plan *plan = variant->plan;
+  Map addresses = NULL;
+  const struct shadowing self = {variant, traced ? plan->shadow_roots : plan->private_roots, false,
+                                 &addresses};
+  EACH(access, plan->memory.accesses)
+    if (traced ? (*access)->traced == TREAT_SHADOW : is_private_access(*access))
       LLVMSetOperand(copy_of(variant, (*access)->instruction), (*access)->position,
                      shadow(&self, pointer_of(*access)));
 }

@@ -18,10 +18,10 @@ static bool is_available(Scev scev, sp_loop *loop, Value position) {
 /* The block that follows the loop and nothing else, if there is one. */
 static Block exit_of(sp_loop *loop) {
   Block latch = sp_loop_latch(loop);
-  if (sp_loop_only_exiting_block(loop) != latch || !is_conditional_branch(terminator(latch)))
+  if (!ends_at_latch(loop) || !is_conditional_branch(terminator(latch)))
     return NULL;
   Block exit = successor(latch, successor(latch, 0) == sp_loop_header(loop));
-  return sp_edge_dominates(latch, exit, exit) ? exit : NULL;
+  return !sp_loop_contains(loop, exit) && sp_edge_dominates(latch, exit, exit) ? exit : NULL;
 }
 
 static bool lift(const struct range *range, struct lifting *lifting) {
@@ -36,8 +36,10 @@ static bool lift(const struct range *range, struct lifting *lifting) {
       (range->afterwards && !exit_of(loop)))
     return false;
   if (sp_scev_kind(outer.address) == SCEV_RECURRENCE && sp_scev_loop(outer.address) == loop) {
+    /* Where the count may be far from reached, only a copied array bounds the range. */
     bool counted = (range->in_chunk_loop && !sp_loop_parent(loop)) ||
-                   sp_loop_only_exiting_block(loop) == latch;
+                   sp_loop_only_exiting_block(loop) == latch ||
+                   (range->fixed && ends_at_latch(loop));
     Scev last = counted ? sp_exit_count(loop, latch) : NULL;
     if (!last || LLVMGetIntTypeWidth(sp_scev_type(last)) > 64 || outer.axis_count == MOST_AXES ||
         sp_scev_operand_count(outer.address) != 2)

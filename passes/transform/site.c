@@ -60,7 +60,7 @@ static Node keep_node(struct compaction *self, Node old) {
 static void emit_footprints(struct loop_plan *plan, struct layout *layout, Value *fields) {
   struct compaction self = {plan, layout, NULL,
                             arena_allocate(arrlenu(plan->expressions.nodes) * sizeof(Node))};
-  if (!plan->pairs && !has_scheme(plan, SPECPAR_WAVEFRONT))
+  if (!plan->pairs && !plan->bounds && !has_scheme(plan, SPECPAR_WAVEFRONT))
     return;
   arrput(self.nodes, plan->expressions.nodes[0]);
   EACH(pair, plan->pairs) {
@@ -71,6 +71,11 @@ static void emit_footprints(struct loop_plan *plan, struct layout *layout, Value
     fields[FIELD(wavefront_loop)] = word(loop_number(&plan->expressions, plan->wavefront));
     fields[FIELD(wavefront_last)] = word(keep_node(&self, plan->wavefront_last));
   }
+  EACH(bound, plan->bounds)
+    bound->node = keep_node(&self, bound->node);
+  fields[FIELD(bounds)] = table(plan->bounds, arrlenu(plan->bounds) * sizeof *plan->bounds);
+  fields[FIELD(bound_count)] = word(arrlenu(plan->bounds));
+  fields[FIELD(shadow_count)] = word(arrlenu(plan->shadow_roots));
   fields[FIELD(nodes)] = table(self.nodes, arrlenu(self.nodes) * sizeof *self.nodes);
   fields[FIELD(node_count)] = word(arrlenu(self.nodes));
   fields[FIELD(pairs)] = table(plan->pairs, arrlenu(plan->pairs) * sizeof *plan->pairs);
@@ -111,6 +116,7 @@ static uint64_t site_flags(const struct loop_plan *plan, const struct gate *gate
                    (is_uneven(&plan->flow, plan->varying) ? SPECPAR_SITE_UNEVEN : 0) |
                    (plan->kernel.risky ? SPECPAR_SITE_RISKY : 0) |
                    (plan->carried.ahead_may_fault ? SPECPAR_SITE_RISKY_AHEAD : 0) |
+                   (plan->has_dear_slice ? SPECPAR_SITE_DEAR_SLICE : 0) |
                    (plan->is_uniform ? SPECPAR_SITE_UNIFORM : 0) |
                    (plan->kernel.helpers ? SPECPAR_SITE_RECURSES : 0) |
                    (plan->deferral.touches_memory || plan->traced_deferral.touches_memory

@@ -8,11 +8,11 @@ struct variant {
   const struct loop_plan *plan;
   const struct layout *layout;
   Value function, context, state, worker;
-  Map map;            /* from the kernel */
-  Value *functions;   /* the variant, then its copies of the helpers */
-  Map workers;        /* in each helper */
-  Map shadows, edges; /* made so far by private.c and log.c */
-  Block setup;        /* before the copy of the kernel's entry block */
+  Map map;           /* from the kernel */
+  Value *functions;  /* the variant, then its copies of the helpers */
+  Map workers;       /* in each helper */
+  Map owners, edges; /* made so far by private.c and log.c */
+  Block setup;       /* before the copy of the kernel's entry block */
 };
 
 /* A function of the site, named for profilers after the user's function and line. */
@@ -43,9 +43,9 @@ Value worker_at(struct variant *variant, Value instruction);
 Value new_local(const struct variant *variant, Type type);
 
 /* private.c */
-void use_private_copies(struct variant *variant);
-/* Which work array one of the kernel's pointers is in, counting from 1, or 0. */
-Value private_owner(struct variant *variant, Value pointer);
+void use_private_copies(struct variant *variant, bool traced);
+/* Which of the arrays one of the kernel's pointers is in, counting from 1, or 0. */
+Value private_owner(struct variant *variant, Value *roots, Value pointer);
 /* log.c. Replaces the deferred instructions. */
 void log_deferred(struct variant *variant, const struct deferral *deferral);
 /* scopes.c. Tells LLVM which roots are distinct; with `apart`, also those that are checked. */

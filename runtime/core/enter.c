@@ -8,7 +8,8 @@
 #include <fenv.h>
 
 enum {
-  WORTH_A_FORK_NS = 8 * MICROSECOND, /* some three times what a window costs */
+  WORTH_A_FORK_NS = 16 * MICROSECOND, /* some five times what a window costs */
+  AFTERMATH_SHARE = 8, /* Data left in other caches slows what follows by about this share. */
   WORTH_A_TEAM_NS = 5 * MILLISECOND, /* some three times what starting the team costs */
   UNWATCHED_NS = 30 * MICROSECOND,   /* small calls that pass the inline gate for each entry */
   LONG_WAIT_NS = 1 * MILLISECOND,    /* repays asking which signals have handlers */
@@ -144,7 +145,8 @@ static void learn(struct run *run, enum specpar_scheme scheme, const struct wind
    * does, if it is free of instrumentation. */
   if (kept && !window->scheme->undoes && (has_flag(run, SPECPAR_SITE_UNEVEN) || !pace->rate))
     specpar_pace_at_least(pace, work_of(run, kept), window->busy_ns / 4 * 3);
-  const uint64_t debt_ns = specpar_pace_book(pace, scheme, work_of(run, kept), elapsed_ns);
+  const uint64_t debt_ns = specpar_pace_book(pace, scheme, work_of(run, kept),
+                                             elapsed_ns + elapsed_ns / AFTERMATH_SHARE);
   const unsigned fresh = scheme == SPECPAR_INSPECT ? run->record->fresh_inspections : 0;
   if (window->setback != SPECPAR_OK) {
     /* What stopped this scheme would stop the dearer ones too. */
@@ -218,6 +220,8 @@ static uint64_t run_loop(struct run *run) {
   const bool forced = has_flag(run, SPECPAR_SITE_FORCED);
   struct specpar_call *call = run->call;
   unsigned candidates = run->site->schemes, admitted = 0;
+  if (has_flag(run, SPECPAR_SITE_DEAR_SLICE) && run->record->calls == 1)
+    candidates &= ~(1U << SPECPAR_INSPECT);
   while (remaining(run) > 1) {
     const uint64_t now = now_ns();
     const uint64_t expected_ns = specpar_pace_time(call->pace, work_of(run, remaining(run)));

@@ -6,6 +6,7 @@
 #include "memory/heap.h"
 #include "memory/log.h"
 #include "memory/private.h"
+#include "memory/shadow.h"
 
 #include <errno.h>
 #include <fenv.h>
@@ -104,9 +105,13 @@ static void probe_buffered_stores(const struct chunk *chunk) {
 static enum specpar_status call_body(void *argument) {
   const struct attempt *attempt = argument;
   struct chunk *chunk = attempt->worker->chunk;
+  if (attempt->worker->window->forms)
+    specpar_shadow_open(attempt->worker);
   enum specpar_status status =
       attempt->execution->body(attempt->execution->window->run->context, chunk->state,
                                &attempt->worker->hooks, chunk->first, chunk->last);
+  if (status == SPECPAR_OK && attempt->worker->window->forms)
+    specpar_shadow_close(attempt->worker);
   if (status == SPECPAR_OK && attempt->worker->window->contained)
     probe_buffered_stores(chunk);
   return status;
@@ -208,7 +213,11 @@ static bool provide(char **memory, size_t *size, size_t wanted) {
 
 static bool provide_memory(const struct window *window) {
   const size_t locals = window->run->site->locals_size;
-  const size_t copies = window->private_plan ? window->private_plan->size : 0;
+  const size_t copies = window->private_plan ? window->private_plan->size
+                        : window->forms      ? specpar_shadow_size(window)
+                                             : 0;
+  if (copies == SIZE_MAX)
+    return false;
   for (unsigned w = 0; (locals || copies) && w < specpar_team_size(); w++) {
     struct worker *worker = specpar_team_worker(w);
     if (!provide(&worker->hooks.locals, &worker->locals_size, locals) ||

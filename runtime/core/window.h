@@ -65,6 +65,7 @@ struct window {
   uint64_t logged_bytes;
   size_t heap_limit; /* for each chunk */
   const struct private_plan *private_plan;
+  const struct specpar_form *forms; /* of the call's footprints, if chunks copy arrays by them */
   _Alignas(CACHE_LINE) atomic_bool replaying;
   _Atomic size_t retired; /* leading chunks whose logs have been replayed */
   _Alignas(CACHE_LINE) struct page_table saved;

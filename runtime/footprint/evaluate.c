@@ -30,6 +30,7 @@ static struct bounds bounds_of(const form *f, int64_t trips) {
   return b;
 }
 
+int64_t specpar_lowest(const form *f, int64_t trips) { return (int64_t)bounds_of(f, trips).low; }
 int64_t specpar_highest(const form *f, int64_t trips) { return (int64_t)bounds_of(f, trips).high; }
 
 static bool is_constant(const form *f) { return f->known && !f->step && !f->term_count; }
@@ -86,6 +87,24 @@ static form divide(const form *a, const form *b, int64_t trips) {
   if (y.low <= 0)
     return UNKNOWN;
   return interval(least(x.low / y.low, x.low / y.high), greatest(x.high / y.low, x.high / y.high));
+}
+
+static wide floor_of(wide value, int64_t divisor) {
+  return (value - (value < 0 ? divisor - 1 : 0)) / divisor;
+}
+
+/* Fortran divides a stride in bytes by the size of an element, which leaves the form affine. */
+static form floor_divide(const form *f, int64_t divisor, int64_t trips) {
+  form quotient = *f;
+  bool exact = f->step % divisor == 0;
+  quotient.base = (int64_t)floor_of(f->base, divisor);
+  quotient.step /= divisor;
+  for (unsigned t = 0; t < f->term_count; t++) {
+    exact = exact && f->terms[t].stride % divisor == 0;
+    quotient.terms[t].stride /= divisor;
+  }
+  struct bounds b = bounds_of(f, trips);
+  return exact ? quotient : interval(floor_of(b.low, divisor), floor_of(b.high, divisor));
 }
 
 static form wrap(const form *f, int64_t bits, bool is_signed, int64_t trips) {
@@ -159,6 +178,8 @@ static form evaluate(const struct specpar_node *node, const form *forms, const c
     return input(context, node->value);
   case SPECPAR_OP_COUNTER:
     return (form){.known = true, .step = 1};
+  case SPECPAR_OP_FLOOR:
+    return a->known ? floor_divide(a, node->value, trips) : UNKNOWN;
   case SPECPAR_OP_SIGNED:
   case SPECPAR_OP_UNSIGNED:
     /* Without inputs, "any number of this width" would pass for knowledge. */

@@ -129,6 +129,20 @@ HOOK void hook_confine_to_scratch(const struct specpar_worker *worker, const cha
   hook_confine(address, size, worker->scratch, worker->scratch_size);
 }
 
+HOOK void hook_confine_to_shadow(const struct specpar_worker *worker, const char *address,
+                                 uint64_t size, uint32_t owner) {
+  const struct specpar_span span = worker->shadows[owner - 1].span;
+  hook_confine(address, size, (const char *)span.low, span.high - span.low);
+}
+
+HOOK void hook_shadow_range(struct specpar_worker *worker, enum specpar_kind kind,
+                            const char *address, uint64_t size, int64_t stride, uint64_t last,
+                            int64_t outer_stride, uint64_t outer_last, uint32_t owner) {
+  if (UNLIKELY(!worker->shadows[owner - 1].complete))
+    __specpar_private_range(worker, kind, address, size, stride, last, outer_stride, outer_last,
+                            owner);
+}
+
 /* Makes the runtime's functions, with their types, known to the plugin. */
 void *const runtime_functions[] = {(void *)SPECPAR_ENTER,           (void *)__specpar_range,
                                    (void *)__specpar_private_range, (void *)__specpar_worker,

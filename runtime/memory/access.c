@@ -1,6 +1,7 @@
 /* The hooks' slow paths. They run inside a chunk, hold no lock while they touch the program's
  * memory, and end the chunk when the logs are full. */
 #include "memory/check.h"
+#include "memory/shadow.h"
 #include "memory/undo.h"
 
 #include <string.h>
@@ -153,7 +154,8 @@ static struct specpar_span *private_spans(struct worker *worker) {
 void __specpar_private_range(struct specpar_worker *hooks, enum specpar_kind kind,
                              const char *address, uint64_t size, int64_t stride, uint64_t last,
                              int64_t outer_stride, uint64_t outer_last, uint32_t owner) {
-  if (owner && size) {
+  const bool shadowed = specpar_kind_is_buffered(kind);
+  if (owner && size && !shadowed) {
     const int64_t inner = (int64_t)(stride * last), outer = (int64_t)(outer_stride * outer_last);
     struct specpar_span *span = &private_spans(worker_of(hooks))[owner - 1];
     span->low = MIN(span->low, (uintptr_t)address + MIN(inner, 0) + MIN(outer, 0));
@@ -165,6 +167,8 @@ void __specpar_private_range(struct specpar_worker *hooks, enum specpar_kind kin
     touch_elements(worker_of(hooks), kind, (uintptr_t)address, size, 0, size != 0);
   else
     __specpar_range(hooks, kind, address, size, stride, last, outer_stride, outer_last);
+  if (kind == SPECPAR_BUFFER_WRITE)
+    specpar_shadow_wrote(worker_of(hooks), owner - 1, size * (last + 1) * (outer_last + 1));
 }
 
 void __specpar_move(struct specpar_worker *hooks, char *to, bool to_buffer, const char *from,

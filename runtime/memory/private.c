@@ -4,23 +4,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool place_arrays(struct private_plan *plan, const struct window *window) {
+static struct specpar_span hull(struct specpar_span a, struct specpar_span b) {
+  return (struct specpar_span){MIN(a.low, b.low), MAX(a.high, b.high)};
+}
+
+/* Two pointers may lead to one work array, which must then have one copy. */
+static void find_spans(struct private_plan *plan, const struct window *window) {
+  struct private_array *arrays = plan->arrays;
   for (size_t a = 0; a < plan->array_count; a++) {
-    struct private_array *array = &plan->arrays[a];
-    array->span = (struct specpar_span){UINTPTR_MAX, 0};
-    for (size_t c = 0; c < plan->chunk_count; c++) {
-      const struct specpar_span *spans = window->chunks[c].private_spans;
-      if (spans)
-        array->span = (struct specpar_span){MIN(array->span.low, spans[a].low),
-                                            MAX(array->span.high, spans[a].high)};
-    }
-    if (array->span.low >= array->span.high) {
-      array->span = (struct specpar_span){0, 0};
+    struct specpar_span span = {UINTPTR_MAX, 0};
+    for (size_t c = 0; c < plan->chunk_count; c++)
+      if (window->chunks[c].private_spans)
+        span = hull(span, window->chunks[c].private_spans[a]);
+    arrays[a].span = span.low < span.high ? span : (struct specpar_span){0, 0};
+  }
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (size_t a = 0; a < plan->array_count; a++)
+      for (size_t b = 0; b < a; b++)
+        if (spans_overlap(arrays[a].span, arrays[b].span) &&
+            memcmp(&arrays[a].span, &arrays[b].span, sizeof arrays->span) != 0) {
+          arrays[a].span = arrays[b].span = hull(arrays[a].span, arrays[b].span);
+          grew = true;
+        }
+  }
+}
+
+static bool place_arrays(struct private_plan *plan, const struct window *window) {
+  find_spans(plan, window);
+  for (struct private_array *array = plan->arrays; array < plan->arrays + plan->array_count;
+       array++) {
+    const struct private_array *same = plan->arrays;
+    while (same < array && !spans_overlap(same->span, array->span))
+      same++;
+    array->offset = same->offset;
+    if (same < array || !array->span.high)
       continue;
-    }
-    for (size_t other = 0; other < a; other++)
-      if (spans_overlap(array->span, plan->arrays[other].span))
-        return false;
     for (size_t c = 0; c < plan->chunk_count; c++)
       array->copied_in |=
           specpar_trace_touches(&window->chunks[c].traces[PRIVATE], READS, array->span);

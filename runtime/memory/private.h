@@ -22,7 +22,7 @@ struct private_plan {
   size_t first_run[]; /* of the bytes that each chunk copies out, and their end */
 };
 
-/* From the first `count` chunks. Null if two arrays overlap or the copies would be too large. */
+/* From the first `count` chunks. Null if the copies would be too large. */
 struct private_plan *specpar_private_plan(struct window *window, size_t count);
 /* Around a chunk's body. If the plan has one chunk, it stands for each, and the last copies out. */
 void specpar_private_copy_in(struct worker *worker);

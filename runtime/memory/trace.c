@@ -41,6 +41,13 @@ void specpar_bits_set(uint64_t *bits, const uint64_t *unless, size_t from, size_
   bits[last] |= mask_within(last, from, to) & ~(unless ? unless[last] : 0);
 }
 
+bool specpar_bits_all(const uint64_t *bits, size_t from, size_t to) {
+  for (size_t word = from / 64; word * 64 < to; word++)
+    if (~bits[word] & mask_within(word, from, to))
+      return false;
+  return true;
+}
+
 void specpar_bits_remove(uint64_t *bits, const struct trace *trace, uintptr_t address) {
   const struct specpar_page *page = specpar_page_find(&trace->table, address);
   for (size_t word = 0; page && word < SPECPAR_PAGE_WORDS; word++)

@@ -42,6 +42,7 @@ struct specpar_page *specpar_trace_page(struct trace *trace, uintptr_t address, 
 
 /* Sets the bits of bytes [from, to) of a page, except those set in `unless`, which may be null. */
 void specpar_bits_set(uint64_t *bits, const uint64_t *unless, size_t from, size_t to);
+bool specpar_bits_all(const uint64_t *bits, size_t from, size_t to);
 /* Clears the bits of the page at `address` that `trace` has as written. */
 void specpar_bits_remove(uint64_t *bits, const struct trace *trace, uintptr_t address);
 /* Copies the bytes of a page whose bits are set, and touches no other byte of `to`. */

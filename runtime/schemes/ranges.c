@@ -79,6 +79,12 @@ bool specpar_ranges_hold(struct run *run, unsigned excuse) {
   return verdict && (!verdict->failed || verdict->excuses & excuse);
 }
 
+bool specpar_ranges_apart(const struct run *run) { return run->record->range_verdict->apart; }
+
+const struct specpar_form *specpar_ranges_forms(const struct run *run) {
+  return run->record->range_verdict->forms;
+}
+
 bool specpar_wavefront_lag(struct run *run, uint64_t *lag, uint64_t *length) {
   const struct range_verdict *verdict = verdict_for(run);
   if (!verdict || verdict->lag > SPECPAR_MAX_LAG)
@@ -89,6 +95,6 @@ bool specpar_wavefront_lag(struct run *run, uint64_t *lag, uint64_t *length) {
 }
 
 specpar_body *specpar_direct_body(struct run *run) {
-  return run->site->body_apart && run->record->range_verdict->apart ? run->site->body_apart
-                                                                    : run->site->body;
+  return run->site->body_apart && specpar_ranges_apart(run) ? run->site->body_apart
+                                                            : run->site->body;
 }

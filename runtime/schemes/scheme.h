@@ -22,6 +22,9 @@ extern const struct scheme specpar_direct, specpar_wavefront, specpar_inspect, s
 /* Compares the footprints of the call, unless their inputs are those of the last one. True if every
  * pair that fails has the `excuse` flag. */
 bool specpar_ranges_hold(struct run *run, unsigned excuse);
+/* After that: whether those of different arrays are apart altogether, and what they are. */
+bool specpar_ranges_apart(const struct run *run);
+const struct specpar_form *specpar_ranges_forms(const struct run *run);
 /* Whether the footprints allow a pipeline, with which lag, and how long its inner loop is. */
 bool specpar_wavefront_lag(struct run *run, uint64_t *lag, uint64_t *length);
 /* The fastest uninstrumented body that the footprints allow. */

@@ -24,6 +24,7 @@ static bool admit(struct run *run) {
   if (run->site->flags & SPECPAR_SITE_ALLOCATES)
     specpar_check_operator_new();
   return specpar_ranges_hold(run, SPECPAR_PAIR_TRACED) &&
+         (!run->site->shadow_count || specpar_ranges_apart(run)) &&
          !(run->site->flags & SPECPAR_SITE_PRINTS && fileno(stdout) < 0);
 }
 
@@ -59,7 +60,11 @@ static void settle(struct worker *worker, struct chunk *chunk, void *argument) {
 static void run(struct window *window) {
   if (window->run->site->flags & SPECPAR_SITE_ALLOCATES)
     window->heap_limit = specpar_memory_budget() / window->count;
+  if (window->run->site->shadow_count)
+    window->forms = specpar_ranges_forms(window->run);
   specpar_window_execute(window, window->run->site->traced_body, window->count, HAZARDS);
+  if (!window->count) /* There was no memory to start with. */
+    return;
   specpar_window_cut(window, specpar_check(window, window->count), SPECPAR_DOOMED);
   check_starts(window);
 

@@ -97,6 +97,10 @@ int main(int argc, char **argv) {
 
   const char **options = NULL;
   add_compile_options(&options, &request, plugin);
+  if (strcmp(DRIVER_COMPILER, "flang") != 0) { /* for specpar.h */
+    arrput(options, "-idirafter");
+    arrput(options, format("%s/../include", directory));
+  }
   if (!request.stops_before_link) {
     add_linker_plugin(&options, &request, plugin);
     if (!request.relocatable)

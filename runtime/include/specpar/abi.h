@@ -88,6 +88,13 @@ struct specpar_span {
   uintptr_t low, high;
 };
 
+/* An array that a traced body has a copy of. */
+struct specpar_shadow {
+  struct specpar_span span;
+  uint64_t bytes_written;
+  bool complete; /* The chunk has written all of it, so nothing more need be recorded. */
+};
+
 struct specpar_log {
   char *cursor, *end;
 };
@@ -102,6 +109,7 @@ struct specpar_worker {
   uintptr_t stack_limit;
   struct specpar_log log;
   uintptr_t shifts[SPECPAR_MAX_PRIVATE]; /* from each work array to this thread's copy */
+  struct specpar_shadow shadows[SPECPAR_MAX_PRIVATE];
   /* Stands in for a buffered access that crosses pages. */
   _Alignas(64) unsigned char bounce[SPECPAR_MAX_INLINE_SIZE];
   struct specpar_cached_page cache[SPECPAR_KINDS][SPECPAR_CACHED_PAGES];
@@ -131,6 +139,11 @@ struct specpar_pair {
   uint8_t first_place, second_place; /* for a wavefront */
 };
 
+/* A footprint within the array of that number that a traced body copies. */
+struct specpar_bound {
+  uint32_t node, size, array;
+};
+
 struct specpar_slot {
   uint32_t offset, size;
 };
@@ -148,8 +161,9 @@ enum specpar_site_flags {
   SPECPAR_SITE_PRINTS = 2048,
   SPECPAR_SITE_ALLOCATES = 4096,
   SPECPAR_SITE_RECURSES = 8192,
-  SPECPAR_SITE_VECTOR = 256,      /* the original loop may be vectorised */
-  SPECPAR_SITE_RISKY_AHEAD = 128, /* `advance` loads what the loop might not have */
+  SPECPAR_SITE_DEAR_SLICE = 16384, /* inspection pays only if its verdict is used again */
+  SPECPAR_SITE_VECTOR = 256,       /* the original loop may be vectorised */
+  SPECPAR_SITE_RISKY_AHEAD = 128,  /* `advance` loads what the loop might not have */
 };
 
 /* Every member is 8 bytes wide: the plugin emits a site as a list of words. */
@@ -172,7 +186,8 @@ struct specpar_site {
 
   specpar_body *body, *body_apart, *wavefront_body, *inspector, *traced_body;
   specpar_replay *replay, *traced_replay;
-  uint64_t private_count;
+  uint64_t private_count, shadow_count, bound_count;
+  const struct specpar_bound *bounds;
   uint64_t wavefront_loop,
       wavefront_last; /* its number in the nodes, and its last iteration's node */
 
@@ -196,7 +211,7 @@ SPECPAR_EXPORT uint64_t SPECPAR_ENTER(struct specpar_site *site, char *context);
 SPECPAR_EXPORT void *__specpar_miss(struct specpar_worker *worker, enum specpar_kind kind,
                                     char *address, uint64_t size, bool may_cross);
 /* Records `size` bytes at address + i * stride + j * outer_stride, for i and j from 0 to their
- * `last`. Not for the buffered kinds. */
+ * `last`.  */
 SPECPAR_EXPORT void __specpar_range(struct specpar_worker *worker, enum specpar_kind kind,
                                     const char *address, uint64_t size, int64_t stride,
                                     uint64_t last, int64_t outer_stride, uint64_t outer_last);

@@ -18,6 +18,7 @@ enum specpar_op {
   SPECPAR_OP_ADD,
   SPECPAR_OP_MULTIPLY,
   SPECPAR_OP_DIVIDE,   /* a / b, rounded towards zero */
+  SPECPAR_OP_FLOOR,    /* a / `value`, which is positive, rounded down */
   SPECPAR_OP_SIGNED,   /* the low `value` bits of a, read as a signed number */
   SPECPAR_OP_UNSIGNED, /* the same, read as an unsigned number */
   SPECPAR_OP_MIN,
@@ -73,7 +74,8 @@ struct specpar_wavefront {
 int64_t specpar_lag(struct specpar_footprint a, enum specpar_place a_place,
                     struct specpar_footprint b, enum specpar_place b_place,
                     struct specpar_wavefront wavefront);
-/* The greatest value of a known form. */
+/* The least and the greatest value of a known form. */
+int64_t specpar_lowest(const struct specpar_form *form, int64_t trips);
 int64_t specpar_highest(const struct specpar_form *form, int64_t trips);
 
 #endif
