@@ -39,6 +39,14 @@ static Value strip_indexing(Value pointer) {
   return pointer;
 }
 
+static bool is_element(Value load, Value store, Value base) {
+  const unsigned tbaa = metadata_kind("tbaa");
+  return (LLVMGetMetadata(load, tbaa) &&
+          LLVMGetMetadata(load, tbaa) == LLVMGetMetadata(store, tbaa)) ||
+         (LLVMIsAGlobalVariable(base) &&
+          LLVMGetTypeKind(LLVMGlobalGetValueType(base)) == LLVMArrayTypeKind);
+}
+
 /* Whether the loop evidently means to write what the load reads. */
 static bool is_stored_to(const struct hoisting *hoisting, Value load) {
   int64_t offset = 0, store_offset = 0;
@@ -49,7 +57,7 @@ static bool is_stored_to(const struct hoisting *hoisting, Value load) {
     if (strip_indexing(pointer) != strip_indexing(base) || !sp_types_may_alias(load, *store))
       continue;
     /* A field at a fixed offset is a header, even if an array follows it in the same object. */
-    if (base != strip_indexing(base))
+    if (base != strip_indexing(base) || (store_base != base && is_element(load, *store, base)))
       return true;
     if (store_base == base &&
         (opcode(*store) != LLVMStore ||
@@ -187,12 +195,23 @@ static bool trace_web(const struct hoisting *hoisting, Value value, struct web *
   return true;
 }
 
+static bool settle(struct kernel *kernel, Value carried, Value *members) {
+  EACH(member, members)
+    replace(*member, carried);
+  const bool is_news = set_add(&kernel->settled, carried);
+  kernel->changed |= is_news;
+  return is_news;
+}
+
 /* LLVM turns a reloaded value into phis of its old and new copies. They are all equal if the copy
  * from before the loop is still current, which is checked on entry. */
 static bool collapse_web(const struct hoisting *hoisting, Value start) {
   struct web web = {0};
-  if (!LLVMGetFirstUse(start) || !trace_web(hoisting, start, &web) || !web.load)
+  if (!LLVMGetFirstUse(start) || !trace_web(hoisting, start, &web))
     return false;
+  if (!web.load) /* It was reloaded only on paths that are now cut off. */
+    return arrlen(web.copies) == 1 && start == web.copies[0] &&
+           settle(hoisting->kernel, start, web.members);
   bool progress = web.members != NULL;
   EACH(member, web.members)
     replace(*member, web.load);
@@ -247,5 +266,5 @@ void kernel_hoist(struct kernel *kernel) {
         hoist_instruction(&hoisting, instruction);
       assume_not_taken(&hoisting, *block);
     }
-  } while (hoisting.loads && collapse_webs(&hoisting));
+  } while (collapse_webs(&hoisting));
 }

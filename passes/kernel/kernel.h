@@ -34,7 +34,8 @@ struct kernel {
   unsigned carried_count;
   Value *results; /* host values, other than next values, that are used after `host->exit` */
   Value next;
-  Map settled; /* parameters that are assumed to equal a hoisted load, and so never change */
+  Map settled; /* parameters that never change, being assumed to equal a hoisted load or never
+                  assigned */
   Value *helpers, *helper_origins;
   bool helpers_leave;
   bool speculates_calls; /* Allocation and output are kept, for a traced body, and not cut off. */

@@ -7,6 +7,7 @@
 
 /* An inspector that is most of the loop only does the work twice. */
 enum { MOST_SLICE_PERCENT = 70, DEAR_SLICE_PERCENT = 30 };
+enum { FEWEST_SPECULATED = 16, LONG_ITERATION = 1000 };
 
 static bool has_effect(const struct loop_plan *plan) {
   EACH(object, plan->memory.objects)
@@ -55,15 +56,25 @@ static bool needs_no_guard_but_ranges(const struct loop_plan *plan, struct refus
   return !plan->unresolved || reject(refusal, REASON_NO_FOOTPRINT, plan->unresolved);
 }
 
+/* A handful of long iterations would need huge logs, and one conflict would waste them all. */
+static bool has_too_few_iterations(const struct loop_plan *plan) {
+  Value trips = LLVMIsAConstantInt(plan->kernel.trips);
+  return trips && LLVMConstIntGetZExtValue(trips) < FEWEST_SPECULATED &&
+         iteration_cost(&plan->flow, NULL) > LONG_ITERATION;
+}
+
 static bool is_legal(struct loop_plan *plan, enum specpar_scheme scheme, struct refusal *refusal) {
   if (plan->needs_speculation && scheme != SPECPAR_TRACE)
     return reject(refusal, REASON_SPECULATIVE_CALL, NULL);
   if (plan->wavefront_store && scheme != SPECPAR_WAVEFRONT)
     return reject(refusal, REASON_DEPENDENCE, plan->wavefront_store);
+  if (scheme == SPECPAR_TRACE && has_too_few_iterations(plan))
+    return reject(refusal, REASON_TOO_FEW, NULL);
   if (scheme == SPECPAR_TRACE)
     return plan_tracing(plan, refusal);
   if (scheme == SPECPAR_INSPECT)
-    return plan_inspection(plan, refusal);
+    return plan_inspection(plan, refusal) && (plan->is_uniform || !has_too_few_iterations(plan) ||
+                                              reject(refusal, REASON_TOO_FEW, NULL));
   if (!needs_no_guard_but_ranges(plan, refusal))
     return false;
   if (scheme == SPECPAR_WAVEFRONT)

@@ -32,10 +32,22 @@ static bool stays_in_place(const struct loop_plan *plan, const struct access *st
                                            : motion(plan, pointer_of(store), root, &seen) == FIXED;
 }
 
-/* Whether a read of the address comes first, so that the store only updates it. */
-static bool follows_its_read(const struct access *store, const struct access **earlier) {
+static bool leads_to(const struct loop_plan *plan, Block from, Block to, Map *seen) {
+  if (from == to || from == plan->kernel.latch || !set_add(seen, from))
+    return from == to;
+  EACH_SUCCESSOR(index, from)
+    if (leads_to(plan, successor(from, index), to, seen))
+      return true;
+  return false;
+}
+
+/* Whether the array's first store may follow a read, which then sees an earlier iteration's data.
+ */
+static bool follows_a_read(const struct loop_plan *plan, const struct access *store,
+                           const struct access **earlier) {
+  Map seen = NULL;
   EACH(read, earlier)
-    if (pointer_of(*read) == pointer_of(store) || read == earlier)
+    if (leads_to(plan, block_of((*read)->instruction), block_of(store->instruction), &seen))
       return true;
   return false;
 }
@@ -56,7 +68,7 @@ static bool is_work_array(const struct loop_plan *plan, Value root) {
       arrput(early_reads, access);
     if (!access->writes || !stays_in_place(plan, access, root))
       continue;
-    if (!fixed_store && follows_its_read(access, early_reads))
+    if (!fixed_store && follows_a_read(plan, access, early_reads))
       return false;
     fixed_store = true;
     in_inner_loop |= sp_loop_of(block) != plan->kernel.loop;

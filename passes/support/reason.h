@@ -13,6 +13,8 @@
   X(KEPT_OUT, "KeptOut", "its function is marked SPECPAR_SEQUENTIAL")                              \
   X(INSIDE_PARALLEL, "InsideParallelLoop", "a loop around it already runs in parallel")            \
   X(TOO_SMALL, "TooSmall", "it does too little work to repay a thread")                            \
+  X(TOO_FEW, "TooFewIterations",                                                                   \
+    "it has too few iterations to speculate on; its inner loops are tried instead")                \
   X(TOO_LARGE, "TooLarge", "it is too large to analyse; split it into several loops")              \
   X(ODD_CONTROL_FLOW, "OddControlFlow",                                                            \
     "a goto or exception edge enters it or an inner loop other than at the top")                   \
@@ -28,7 +30,7 @@
   X(NOT_COUNTED, "NotCounted", "its number of iterations is not known when it starts")             \
   X(FLOAT_REDUCTION, "FloatReduction",                                                             \
     "%s adds up floating-point values in order, and there is too little else to do; "              \
-    "-fassociative-math would allow any order")                                                    \
+    "-fassociative-math -fno-signed-zeros would allow any order")                                  \
   X(CARRIED_VALUE, "CarriedValue", "each iteration needs the result of %s in the one before")      \
   X(SAME_ADDRESS, "SameAddress", "%s updates the same memory in every iteration")                  \
   X(DEPENDENCE, "Dependence", "%s writes what a nearby iteration also uses")                       \

@@ -45,16 +45,14 @@ static void add_gate(const struct dispatch *self) {
   Block preheader = self->host->preheader;
   erase(terminator(preheader));
   Builder builder = located_at_end(self, preheader);
+  if (self->site->is_forced) {
+    start_original(self, flag(true), preheader, self->first);
+    return;
+  }
   Value large = !gate->trips ? flag(true)
                 : gate->is_estimated
                     ? LLVMBuildICmp(builder, LLVMIntUGE, gate->work, word(LEAST_WORK), "")
                     : LLVMBuildICmp(builder, LLVMIntUGE, gate->trips, word(2), "");
-  if (self->site->is_forced) {
-    /* A loop inside a site runs here only while that site recovers, and then just if it is large.
-     */
-    start_original(self, self->site->depth ? large : flag(true), preheader, self->first);
-    return;
-  }
   Block charge = new_block(self->host->function, "specpar.gate");
   start_original(self, large, preheader, charge);
   /* Threads of the program may race on the credit; a lost update only moves one entry. */

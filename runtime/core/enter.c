@@ -13,10 +13,12 @@ enum {
   WORTH_A_TEAM_NS = 5 * MILLISECOND, /* some three times what starting the team costs */
   UNWATCHED_NS = 30 * MICROSECOND,   /* small calls that pass the inline gate for each entry */
   LONG_WAIT_NS = 1 * MILLISECOND,    /* repays asking which signals have handlers */
+  LONGEST_SHORT_CALL_NS = 3 * MILLISECOND,
   LONGEST_WHOLE_SAMPLE_NS = 200 * MILLISECOND,
   LEAST_PATIENCE_NS = 20 * MILLISECOND,
   HEAVY_WORK = 50 * 1000 * 1000,  /* surely more than WORTH_A_TEAM_NS */
   FEW_ITERATIONS_PER_THREAD = 16, /* so few that timing one alone would cost too much */
+  MOST_FORCED_TINY_CALLS = 4096,  /* Millions of them would take minutes, and show nothing new. */
   INVESTED_INSPECTIONS = 5,       /* in a row may lose time, since their verdicts may repay it */
   MOST_FRESH_INSPECTIONS = 16,    /* in a row, before `trace` gets a turn */
 };
@@ -158,7 +160,8 @@ static void learn(struct run *run, enum specpar_scheme scheme, const struct wind
     run->record->fresh_inspections = 0;
     back_off(run, scheme, elapsed_ns * MOST_FRESH_INSPECTIONS, true);
   } else if (debt_ns && !(fresh && fresh <= INVESTED_INSPECTIONS && run->record->calls > 1)) {
-    back_off(run, scheme, debt_ns, false);
+    /* Until the site is called again, an inspection that lost would lose again. */
+    back_off(run, scheme, debt_ns, fresh && run->record->calls == 1);
   }
 }
 
@@ -195,8 +198,16 @@ static uint64_t run_window(struct run *run, enum specpar_scheme scheme) {
 
 /* How many iterations to time sequentially now, if any. */
 static uint64_t sample_length(const struct run *run, uint64_t now) {
-  const struct specpar_call *call = run->call;
-  const uint64_t work = work_of(run, remaining(run));
+  struct specpar_call *call = run->call;
+  const uint64_t work = work_of(run, remaining(run)),
+                 whole_ns = specpar_pace_time(call->pace, work);
+  const bool is_fresh = call->entries == 1 && !run->done;
+  call->sampling = true;
+  if (run->record->calls > 1 && whole_ns >= WORTH_A_FORK_NS && whole_ns <= LONGEST_SHORT_CALL_NS) {
+    const enum sample sample = is_fresh ? specpar_pace_lull(call->pace, work, now) : SAMPLE_NONE;
+    call->sampling = sample == SAMPLE_TIMED;
+    return sample == SAMPLE_NONE ? 0 : remaining(run) - 1;
+  }
   if (!call->pace->rate && has_flag(run, SPECPAR_SITE_ESTIMATED) && work > HEAVY_WORK &&
       remaining(run) < (uint64_t)FEW_ITERATIONS_PER_THREAD * specpar_team_size() &&
       (run->site->schemes & (1 << SPECPAR_STATIC | 1 << SPECPAR_RANGES) ||
@@ -205,11 +216,10 @@ static uint64_t sample_length(const struct run *run, uint64_t now) {
   /* Stopping one short of the end brings the caller back, which ends the timing. */
   uint64_t least = has_flag(run, SPECPAR_SITE_VECTOR) ? work_of(run, VECTOR_STEP) : call->unit;
   /* The rest of a sampled call would fit no kept verdict, or would be timed by its lighter end. */
-  if (call->pace->rate && run->record->calls > 1 &&
-      specpar_pace_time(call->pace, work) < LONGEST_WHOLE_SAMPLE_NS &&
+  if (call->pace->rate && run->record->calls > 1 && whole_ns < LONGEST_WHOLE_SAMPLE_NS &&
       ((run->site->schemes >> SPECPAR_INSPECT & 1 && !has_flag(run, SPECPAR_SITE_UNIFORM)) ||
        has_flag(run, SPECPAR_SITE_UNEVEN))) {
-    if (call->entries > 1 || run->done)
+    if (!is_fresh)
       return 0;
     least = work;
   }
@@ -220,6 +230,8 @@ static uint64_t run_loop(struct run *run) {
   const bool forced = has_flag(run, SPECPAR_SITE_FORCED);
   struct specpar_call *call = run->call;
   unsigned candidates = run->site->schemes, admitted = 0;
+  if (forced && specpar_is_tiny(run) && ++run->record->tiny_calls > MOST_FORCED_TINY_CALLS)
+    return leave_to_caller(run);
   if (has_flag(run, SPECPAR_SITE_DEAR_SLICE) && run->record->calls == 1)
     candidates &= ~(1U << SPECPAR_INSPECT);
   while (remaining(run) > 1) {
@@ -228,6 +240,7 @@ static uint64_t run_loop(struct run *run) {
     const uint64_t sample = forced ? 0 : sample_length(run, now);
     if (sample)
       return step(run, sample);
+    call->sampling = false;
     if (!forced && call->pace->rate && expected_ns < WORTH_A_FORK_NS) {
       uint64_t unwatched_ns = has_flag(run, SPECPAR_SITE_RISKY) ? 8 * UNWATCHED_NS : UNWATCHED_NS;
       if (call->entries == 1 && !run->done)
@@ -268,9 +281,9 @@ static uint64_t enter(struct run *run, uint64_t now) {
   if (call->entries > 1) {
     if (call->recovering)
       record->recovery_ns = now - call->step_began;
-    else if (!has_flag(run, SPECPAR_SITE_FORCED) && call->step_began >= call->pace->sample_due)
+    else if (call->sampling)
       specpar_pace_sampled(call->pace, work_of(run, call->step), now - call->step_began, now);
-    call->recovering = false;
+    call->recovering = call->sampling = false;
   } else if (still_resting(run, now)) {
     return leave_to_caller(run);
   }

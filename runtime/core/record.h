@@ -33,7 +33,7 @@ struct record {
 
   /* The rest belongs to the thread that holds the team. */
   uint64_t kept[SPECPAR_SCHEME_COUNT]; /* iterations */
-  uint64_t last_trips;
+  uint64_t last_trips, tiny_calls;
   unsigned failed_preparations;
   uint64_t recovery_ns; /* how long the last failed chunk took when run again */
   struct pace paces[SIZE_CLASSES];

@@ -85,7 +85,16 @@ static void touch_elements(struct worker *worker, enum specpar_kind kind, uintpt
   uint64_t *bits = bits_for(page, kind);
   const uint64_t *excluded = excluded_for(page, kind);
   const uint64_t mask = ((uint64_t)1 << size) - 1;
-  for (size_t at = address % SPECPAR_PAGE_SIZE; count; count--, at += stride) {
+  size_t at = address % SPECPAR_PAGE_SIZE;
+  /* A field of small structures has the same bits in every word. */
+  if (count > 2 && stride <= 64 && powerof2(stride) && at % stride + size <= stride) {
+    uint64_t pattern = mask << at % stride;
+    for (size_t width = stride; width < 64; width *= 2)
+      pattern |= pattern << width;
+    specpar_bits_set_pattern(bits, excluded, pattern, at, at + (count - 1) * stride + size);
+    return;
+  }
+  for (; count; count--, at += stride) {
     bits[at / 64] |= mask << at % 64 & ~(excluded ? excluded[at / 64] : 0);
     if (at % 64 + size > 64)
       bits[at / 64 + 1] |= mask >> (64 - at % 64) & ~(excluded ? excluded[at / 64 + 1] : 0);

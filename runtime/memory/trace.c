@@ -33,12 +33,13 @@ static uint64_t mask_within(size_t word, size_t from, size_t to) {
   return mask;
 }
 
-void specpar_bits_set(uint64_t *bits, const uint64_t *unless, size_t from, size_t to) {
+void specpar_bits_set_pattern(uint64_t *bits, const uint64_t *unless, uint64_t pattern, size_t from,
+                              size_t to) {
   size_t first = from / 64, last = (to - 1) / 64;
-  bits[first] |= mask_within(first, from, to) & ~(unless ? unless[first] : 0);
+  bits[first] |= pattern & mask_within(first, from, to) & ~(unless ? unless[first] : 0);
   for (size_t word = first + 1; word < last; word++)
-    bits[word] |= ~(unless ? unless[word] : 0);
-  bits[last] |= mask_within(last, from, to) & ~(unless ? unless[last] : 0);
+    bits[word] |= pattern & ~(unless ? unless[word] : 0);
+  bits[last] |= pattern & mask_within(last, from, to) & ~(unless ? unless[last] : 0);
 }
 
 bool specpar_bits_all(const uint64_t *bits, size_t from, size_t to) {

@@ -40,8 +40,15 @@ static inline bool spans_overlap(struct specpar_span a, struct specpar_span b) {
 struct specpar_page *specpar_trace_page(struct trace *trace, uintptr_t address, bool copy,
                                         struct pool *pool);
 
-/* Sets the bits of bytes [from, to) of a page, except those set in `unless`, which may be null. */
-void specpar_bits_set(uint64_t *bits, const uint64_t *unless, size_t from, size_t to);
+/* Sets the bits of bytes [from, to) of a page that are in `pattern`, which repeats in each word,
+ * except those set in `unless`, which may be null. */
+void specpar_bits_set_pattern(uint64_t *bits, const uint64_t *unless, uint64_t pattern, size_t from,
+                              size_t to);
+
+static inline void specpar_bits_set(uint64_t *bits, const uint64_t *unless, size_t from,
+                                    size_t to) {
+  specpar_bits_set_pattern(bits, unless, UINT64_MAX, from, to);
+}
 bool specpar_bits_all(const uint64_t *bits, size_t from, size_t to);
 /* Clears the bits of the page at `address` that `trace` has as written. */
 void specpar_bits_remove(uint64_t *bits, const struct trace *trace, uintptr_t address);

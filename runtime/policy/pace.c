@@ -5,7 +5,9 @@
 
 enum {
   RATE_UNIT = 1 << 20,
-  FIRST_STEP_WORK = 4000,              /* about a microsecond */
+  FIRST_STEP_WORK = 4000, /* about a microsecond */
+  SHORTEST_LULL_NS = 1200 * MICROSECOND,
+  CALLS_PER_LULL = 5,
   COLD_START_NS = 500 * MICROSECOND,   /* A first step that is longer counts all the same. */
   FIRST_SAMPLE_NS = 40 * MICROSECOND,  /* enough to tell whether the loop is worth a team */
   SAMPLE_NS = 250 * MICROSECOND,       /* enough for a small loop's data to return to one cache */
@@ -16,6 +18,13 @@ enum {
   SAVINGS_CAP_NS = 20 * MILLISECOND,   /* absorbs a worker's lost time slice, but not a new phase */
   MOST_LOSSES = 4,                     /* A rest is 4^losses times the loss. */
 };
+
+/* A short call runs slower in order while its neighbours run in parallel, because its data is then
+ * in other caches. So short calls are sampled together, in a lull in which all of them run in
+ * order, and only once the data has had time to come home. */
+static struct {
+  uint64_t warm_from, until;
+} lull;
 
 unsigned specpar_size_class(uint64_t work) { return (63 - __builtin_clzll(work | 1)) / 2; }
 
@@ -38,6 +47,19 @@ uint64_t specpar_pace_sample_wanted(const struct pace *pace, uint64_t least, uin
   return MAX(specpar_pace_work(pace, SAMPLE_NS), least);
 }
 
+enum sample specpar_pace_lull(const struct pace *pace, uint64_t work, uint64_t now) {
+  const uint64_t call_ns = specpar_pace_time(pace, work),
+                 length = MAX(CALLS_PER_LULL * call_ns, SHORTEST_LULL_NS);
+  if (now >= pace->sample_due &&
+      now >= lull.until + length * (pace->doubted ? GAP_PER_SAMPLE / 8 : GAP_PER_SAMPLE)) {
+    lull.warm_from = now + length / 3;
+    lull.until = now + length;
+  }
+  return now + call_ns > lull.until ? SAMPLE_NONE
+         : now < lull.warm_from     ? SAMPLE_WARM_UP
+                                    : SAMPLE_TIMED;
+}
+
 void specpar_pace_sampled(struct pace *pace, uint64_t work, uint64_t ns, uint64_t now) {
   if (!pace->warm && ns < COLD_START_NS) { /* The first step pays for page faults and cold code. */
     pace->warm = true;
@@ -45,17 +67,18 @@ void specpar_pace_sampled(struct pace *pace, uint64_t work, uint64_t ns, uint64_
   }
   pace->sample_work += work;
   pace->sample_ns += ns;
-  if (pace->sample_ns < (pace->rate ? SAMPLE_NS * 3 / 4 : FIRST_SAMPLE_NS))
+  if (pace->sample_ns < (pace->rate ? SAMPLE_NS / 3 : FIRST_SAMPLE_NS))
     return;
   uint64_t rate = MAX(scale(pace->sample_ns, RATE_UNIT, pace->sample_work), 1);
   /* Savings that were booked against too slow a sample were not real. */
-  for (int scheme = 0; scheme < SPECPAR_SCHEME_COUNT && rate < pace->rate / 2; scheme++)
+  for (int scheme = 0; scheme < SPECPAR_SCHEME_COUNT && rate < pace->rate / 4 * 3; scheme++)
     pace->accounts[scheme].balance_ns = MIN(pace->accounts[scheme].balance_ns, 0);
   pace->rate = rate;
   pace->warm = true;
   pace->doubted = false;
   pace->sample_ns = pace->sample_work = 0;
-  pace->sample_gap_ns = MIN(MAX(2 * pace->sample_gap_ns, FIRST_GAP_NS), LONGEST_GAP_NS);
+  if (now >= pace->sample_due)
+    pace->sample_gap_ns = MIN(MAX(2 * pace->sample_gap_ns, FIRST_GAP_NS), LONGEST_GAP_NS);
   pace->sample_due = now + pace->sample_gap_ns;
 }
 

@@ -13,6 +13,7 @@ struct account {
   int64_t balance_ns;
   uint64_t rests_until;
   unsigned losses;
+  bool tentative;        /* its window was chosen for a single call */
   uint64_t logged_bytes; /* by an iteration */
   uint64_t window;       /* iterations; 0 until first used */
 };
@@ -33,6 +34,9 @@ uint64_t specpar_pace_work(const struct pace *pace, uint64_t ns);
 
 /* How much work to time sequentially now, or 0. A sample is at least `least` long. */
 uint64_t specpar_pace_sample_wanted(const struct pace *pace, uint64_t least, uint64_t now);
+enum sample { SAMPLE_NONE, SAMPLE_WARM_UP, SAMPLE_TIMED };
+/* The same for a short call, which is sampled whole. */
+enum sample specpar_pace_lull(const struct pace *pace, uint64_t work, uint64_t now);
 void specpar_pace_sampled(struct pace *pace, uint64_t work, uint64_t ns, uint64_t now);
 /* Notes evidence, from a parallel run, that this much work takes at least this long. */
 void specpar_pace_at_least(struct pace *pace, uint64_t work, uint64_t ns);

@@ -24,17 +24,21 @@ static unsigned most_chunks_per_thread(const struct run *run, const struct schem
   return scheme->chunks_per_thread[run->site->flags & SPECPAR_SITE_UNEVEN || run->site->replay];
 }
 
-static bool has_little_work(const struct run *run) {
-  return run->site->flags & SPECPAR_SITE_ESTIMATED &&
-         scale(run->call->trips, run->call->unit, 1) < SHORTEST_CHUNK_WORK / 8;
+bool specpar_is_tiny(const struct run *run) {
+  return scale(run->call->trips, run->call->unit, 1) < SHORTEST_CHUNK_WORK / 8;
 }
 
 struct shape specpar_shape_next(const struct run *run, const struct scheme *scheme,
                                 struct account *account) {
   const struct specpar_call *call = run->call;
   const uint64_t threads = specpar_team_size(), remaining = call->trips - run->done;
-  if (!account->window) {
-    uint64_t timed = specpar_pace_work(call->pace, scheme->window_ns * threads / 2) / call->unit;
+  /* A first call may be the only one, and then an inspection is no investment: start it small. */
+  const bool tentative = scheme->repeats_windows && run->record->calls == 1;
+  if (!account->window || (account->tentative && !tentative)) {
+    uint64_t timed =
+        specpar_pace_work(call->pace, scheme->window_ns * threads / (tentative ? 32 : 2)) /
+        call->unit;
+    account->tentative = tentative;
     account->window = MAX(call->pace->rate ? timed : UNTIMED_WINDOW,
                           threads * most_chunks_per_thread(run, scheme));
   }
@@ -53,7 +57,9 @@ struct shape specpar_shape_next(const struct run *run, const struct scheme *sche
   uint64_t per_thread = power_of_two_below(shape.iterations / threads / shortest);
   shape.chunks = threads * MIN(per_thread, most_chunks_per_thread(run, scheme));
   /* Only a forced scheme comes here with so little work. Waking the whole team would dwarf it. */
-  shape.chunks = MIN(shape.chunks, has_little_work(run) ? 2 : shape.iterations);
+  shape.chunks =
+      MIN(shape.chunks,
+          run->site->flags & SPECPAR_SITE_ESTIMATED && specpar_is_tiny(run) ? 2 : shape.iterations);
   return shape;
 }
 

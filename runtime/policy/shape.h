@@ -10,6 +10,8 @@ struct shape {
   uint64_t expected_ns; /* sequential time; 0 if not known */
 };
 
+/* Whether the call looks to be about a microsecond long, or less. */
+bool specpar_is_tiny(const struct run *run);
 /* At least two iterations remain. */
 struct shape specpar_shape_next(const struct run *run, const struct scheme *scheme,
                                 struct account *account);

@@ -109,7 +109,7 @@ const struct scheme specpar_inspect = {.admit = admit,
                                        .keeps_logs = true,
                                        .repeats_windows = true,
                                        .chunks_per_thread = {2, 4},
-                                       .window_ns = 8 * MILLISECOND};
+                                       .window_ns = 24 * MILLISECOND};
 
 const struct scheme specpar_inspect_once = {
     .admit = admit, .run = run_once, .chunks_per_thread = {8, 32}, .window_ns = 64 * MILLISECOND};

@@ -36,7 +36,7 @@ struct specpar_call {
   struct pace *pace;
   uint64_t step, step_began; /* the iterations last handed to the caller, and when */
   uint32_t setbacks;         /* windows in a row of which nothing was kept */
-  bool was_parallel, recovering;
+  bool was_parallel, recovering, sampling;
 };
 
 /* Traces have a bit for each byte of a page. */
