@@ -2,6 +2,7 @@
  * it are sure to keep the team busy, because it runs whenever they fall back to their own code. */
 #include "select.h"
 
+#include "analysis/cost.h"
 #include "support/hints.h"
 #include "support/hooks.h"
 
@@ -10,7 +11,8 @@
 enum {
   MOST_NESTED_SITES = 3,
   ENOUGH_TRIPS = 16, /* for an outer loop to occupy the team alone */
-  MOST_DEPTH = 12,   /* of loops inside a candidate; each level is copied once more */
+  MANY_ACCESSES = 100,
+  MOST_DEPTH = 12, /* of loops inside a candidate; each level is copied once more */
   MOST_BLOCKS = 3000,
 };
 
@@ -61,6 +63,10 @@ static enum reason describe_host(const struct selection *self, sp_loop *loop, st
     if (depth > MOST_DEPTH || arrlen(host->blocks) > MOST_BLOCKS)
       return REASON_TOO_LARGE;
   }
+  Scev bound = useful_bound(loop);
+  if (bound && sp_scev_kind(bound) == SCEV_CONSTANT &&
+      LLVMGetIntTypeWidth(sp_scev_type(bound)) <= 64)
+    host->most_trips = LLVMConstIntGetZExtValue(sp_scev_value(bound)) + 1;
   EACH_SUCCESSOR(index, host->latch) {
     Block target = successor(host->latch, index);
     if (!sp_loop_contains(loop, target))
@@ -71,10 +77,13 @@ static enum reason describe_host(const struct selection *self, sp_loop *loop, st
   return self->options.scheme == ANY_SCHEME && is_too_small(host) ? REASON_TOO_SMALL : REASON_NONE;
 }
 
+/* A large body is not copied again for an inner loop unless its own guard is likely to fail. */
 static bool keeps_team_busy(const struct loop_plan *plan) {
-  Value trips = LLVMIsAConstantInt(plan->kernel.trips);
-  return has_scheme(plan, SPECPAR_STATIC) && trips &&
-         LLVMConstIntGetZExtValue(trips) >= ENOUGH_TRIPS;
+  const uint64_t trips = plan->kernel.host->most_trips;
+  if (has_scheme(plan, SPECPAR_STATIC) && trips >= ENOUGH_TRIPS)
+    return true;
+  return (has_scheme(plan, SPECPAR_STATIC) || plan->is_uniform) &&
+         (!trips || trips >= ENOUGH_TRIPS) && arrlen(plan->memory.accesses) > MANY_ACCESSES;
 }
 
 static struct binding *copy_bindings(const struct binding *bindings) {

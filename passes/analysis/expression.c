@@ -178,6 +178,15 @@ static Node fold_operands(struct expressions *e, Scev scev, enum specpar_op op, 
   return result;
 }
 
+/* SCEV writes abs(x) as the greater of x and -x. */
+static bool is_magnitude(const struct expressions *e, Scev scev) {
+  Value function = e->kernel->function;
+  Scev zero = sp_scev(function, LLVMConstNull(sp_scev_type(scev)));
+  return sp_scev_operand_count(scev) == 2 &&
+         LLVMGetTypeKind(sp_scev_type(scev)) == LLVMIntegerTypeKind &&
+         sp_scev_minus(function, zero, sp_scev_operand(scev, 0)) == sp_scev_operand(scev, 1);
+}
+
 static Node translate_varying(struct expressions *e, Scev scev) {
   enum { EITHER = 0, SIGNED = -1, UNSIGNED = 1 };
   switch (sp_scev_kind(scev)) {
@@ -193,10 +202,13 @@ static Node translate_varying(struct expressions *e, Scev scev) {
     return fold_operands(e, scev, SPECPAR_OP_MULTIPLY, EITHER);
   case SCEV_DIVIDE:
     return fold_operands(e, scev, SPECPAR_OP_DIVIDE, UNSIGNED);
-  case SCEV_UMAX:
   case SCEV_SMAX:
-    return fold_operands(e, scev, SPECPAR_OP_MAX,
-                         sp_scev_kind(scev) == SCEV_SMAX ? SIGNED : UNSIGNED);
+    if (is_magnitude(e, scev))
+      return binary_node(e, SPECPAR_OP_MAX, fold_operands(e, scev, SPECPAR_OP_MAX, SIGNED),
+                         constant_node(e, 0));
+    return fold_operands(e, scev, SPECPAR_OP_MAX, SIGNED);
+  case SCEV_UMAX:
+    return fold_operands(e, scev, SPECPAR_OP_MAX, UNSIGNED);
   case SCEV_UMIN:
   case SCEV_SMIN:
     return fold_operands(e, scev, SPECPAR_OP_MIN,

@@ -23,7 +23,8 @@ struct host {
   sp_loop *loop;
   Block *blocks; /* in reverse post-order */
   Block preheader, header, latch;
-  Block exit; /* the latch's other successor, if that is outside the loop */
+  Block exit;          /* the latch's other successor, if that is outside the loop */
+  uint64_t most_trips; /* if that is a constant, else 0 */
   LLVMMetadataRef location;
 };
 

@@ -179,6 +179,8 @@ static void evaluate_offsets(struct comparison *comparison) {
   int64_t low = 0, high = 0;
   sp_scev_signed_range(kernel->function, sp_scev(kernel->function, kernel->trips), &low, &high);
   comparison->trips[0] = low < 0 ? MOST_TRIPS : MIN(MAX(high, 1), MOST_TRIPS);
+  if (kernel->host->most_trips)
+    comparison->trips[0] = (int64_t)MIN(kernel->host->most_trips, (uint64_t)comparison->trips[0]);
   comparison->trips[1] = MIN(comparison->trips[0], NEARBY_TRIPS);
   for (int nearby = 0; nearby < 2; nearby++) {
     comparison->forms[nearby] = arena_allocate(arrlenu(nodes) * sizeof(struct specpar_form));

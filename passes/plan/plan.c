@@ -58,9 +58,8 @@ static bool needs_no_guard_but_ranges(const struct loop_plan *plan, struct refus
 
 /* A handful of long iterations would need huge logs, and one conflict would waste them all. */
 static bool has_too_few_iterations(const struct loop_plan *plan) {
-  Value trips = LLVMIsAConstantInt(plan->kernel.trips);
-  return trips && LLVMConstIntGetZExtValue(trips) < FEWEST_SPECULATED &&
-         iteration_cost(&plan->flow, NULL) > LONG_ITERATION;
+  const uint64_t trips = plan->kernel.host->most_trips;
+  return trips && trips < FEWEST_SPECULATED && iteration_cost(&plan->flow, NULL) > LONG_ITERATION;
 }
 
 static bool is_legal(struct loop_plan *plan, enum specpar_scheme scheme, struct refusal *refusal) {

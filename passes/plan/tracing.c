@@ -29,6 +29,14 @@ static void find_stale_values(struct loop_plan *plan) {
     if (any && !(*access)->writes && !(*access)->is_steady && (*access)->object &&
         may_read_a_store(*access))
       set_add(&plan->stale, (*access)->instruction);
+  /* Then all data is suspect, though counters and the addresses made of them are what they seem. */
+  EACH_IN_FUNCTION(instruction, plan->kernel.function)
+    if (plan->all_stale && instruction_block != plan->kernel.entry &&
+        (read_operand(instruction) >= 0 || is_helper(callee_of(instruction))))
+      set_add(&plan->stale, instruction);
+  EACH(carried, plan->carried.all)
+    if (plan->all_stale && carried->kind != CARRIED_INDUCTION)
+      set_add(&plan->stale, carried->phi);
   spread(&plan->flow, &plan->stale);
 }
 
@@ -56,7 +64,7 @@ static enum treatment treat_read(const struct loop_plan *plan, const struct acce
   if (read->is_steady)
     return read->needs_trace ? TREAT_WATCH : TREAT_PLAIN;
   EACH(alias, read->object->aliases) {
-    if (!map_get(buffered, *alias))
+    if (!map_get(buffered, *alias) || !types_may_alias(read->object, *alias))
       continue;
     near_buffer = true;
     in_buffer |= share_a_root(read->object, *alias) ||

@@ -18,7 +18,7 @@ Value build_wavefront_body(const struct loop_plan *plan, const struct layout *la
   struct variant variant;
   variant_begin(&variant, plan, layout, ".wavefront");
   variant_hand_on(&variant, false);
-  add_alias_scopes(&variant, false);
+  add_alias_scopes(&variant, KNOWN_STATICALLY);
   Value pace = new_local(&variant, LLVMArrayType2(ir.i64, 2));
   call_hook(before(first_after_phis(map_get(variant.map, plan->kernel.header))), "hook_pace_begin",
             VALUES(variant.worker, pace));
@@ -32,7 +32,7 @@ Value build_direct_body(const struct loop_plan *plan, const struct layout *layou
   struct variant variant;
   variant_begin(&variant, plan, layout, apart ? ".apart" : "");
   variant_hand_on(&variant, false);
-  add_alias_scopes(&variant, apart);
+  add_alias_scopes(&variant, apart ? KNOWN_APART : KNOWN_STATICALLY);
   use_private_copies(&variant, false);
   log_deferred(&variant, &plan->deferral);
   /* The inspector has seen that no iteration of this chunk leaves. */
@@ -48,14 +48,15 @@ Value build_direct_body(const struct loop_plan *plan, const struct layout *layou
 
 Value build_traced_body(const struct loop_plan *plan, const struct layout *layout) {
   struct variant variant;
-  const Map *stale = plan->all_stale ? NULL : &plan->stale;
+
   variant_begin(&variant, plan, layout, ".traced");
   variant_hand_on(&variant, false);
   instrument(&variant, false);
 
   log_deferred(&variant, &plan->traced_deferral);
-  remove_undefined_behaviour(&variant, stale);
-  add_polls(&variant, stale);
+  remove_undefined_behaviour(&variant, &plan->stale);
+  add_polls(&variant, plan->all_stale ? NULL : &plan->stale);
+  add_alias_scopes(&variant, KNOWN_COPIES);
   variant_seal(&variant);
   return finish(&variant);
 }

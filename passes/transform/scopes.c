@@ -12,12 +12,23 @@ static Value root_of(const struct loop_plan *plan, const struct access *access) 
   return access->object ? fixed_root(&plan->kernel, access->object) : local_of(pointer_of(access));
 }
 
-static bool are_distinct(const struct loop_plan *plan, Value first, Value second, bool apart) {
-  return !roots_may_alias(&plan->kernel, first, second) ||
-         (apart && first != second && !map_get(map_get(plan->entangled, first), second));
+static bool is_shadowed(const struct loop_plan *plan, Value root) {
+  EACH(known, plan->shadow_roots)
+    if (*known == root)
+      return true;
+  return false;
 }
 
-void add_alias_scopes(struct variant *variant, bool apart) {
+static bool are_distinct(const struct loop_plan *plan, Value first, Value second,
+                         enum knowledge knowledge) {
+  if (knowledge == KNOWN_COPIES)
+    return first != second && (is_shadowed(plan, first) || is_shadowed(plan, second));
+  return !roots_may_alias(&plan->kernel, first, second) ||
+         (knowledge == KNOWN_APART && first != second &&
+          !map_get(map_get(plan->entangled, first), second));
+}
+
+void add_alias_scopes(struct variant *variant, enum knowledge knowledge) {
   const struct loop_plan *plan = variant->plan;
   LLVMMetadataRef domain = sp_new_alias_domain(ir.context);
   Value *roots = NULL;
@@ -32,14 +43,14 @@ void add_alias_scopes(struct variant *variant, bool apart) {
   EACH(root, roots) {
     LLVMMetadataRef *others = NULL;
     EACH(other, roots)
-      if (are_distinct(plan, *root, *other, apart))
+      if (are_distinct(plan, *root, *other, knowledge))
         arrput(others, map_get(scopes, *other));
     map_put(&exclusions, *root, others);
   }
   EACH(access, plan->memory.accesses) {
     Value root = root_of(plan, *access), instruction = copy_of(variant, (*access)->instruction);
     LLVMMetadataRef scope = map_get(scopes, root), *others = map_get(exclusions, root);
-    if (others) {
+    if (others && LLVMIsAInstruction(instruction)) {
       sp_append_metadata(instruction, "alias.scope", &scope, 1);
       sp_append_metadata(instruction, "noalias", others, arrlenu(others));
     }

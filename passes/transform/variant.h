@@ -48,8 +48,13 @@ void use_private_copies(struct variant *variant, bool traced);
 Value private_owner(struct variant *variant, Value *roots, Value pointer);
 /* log.c. Replaces the deferred instructions. */
 void log_deferred(struct variant *variant, const struct deferral *deferral);
-/* scopes.c. Tells LLVM which roots are distinct; with `apart`, also those that are checked. */
-void add_alias_scopes(struct variant *variant, bool apart);
+/* scopes.c. Tells LLVM which roots are distinct. */
+enum knowledge {
+  KNOWN_STATICALLY,
+  KNOWN_APART,  /* also those whose footprints were checked to be apart */
+  KNOWN_COPIES, /* only a traced body's copies, which no stale index leaves */
+};
+void add_alias_scopes(struct variant *variant, enum knowledge knowledge);
 /* instrument.c */
 void instrument(struct variant *variant, bool inspecting);
 /* contain.c. `stale` holds values of the kernel; if it is null, any value may be stale. */

@@ -162,6 +162,10 @@ static void learn(struct run *run, enum specpar_scheme scheme, const struct wind
   } else if (debt_ns && !(fresh && fresh <= INVESTED_INSPECTIONS && run->record->calls > 1)) {
     /* Until the site is called again, an inspection that lost would lose again. */
     back_off(run, scheme, debt_ns, fresh && run->record->calls == 1);
+    /* Where running without a guard does not pay, nothing does. */
+    for (int next = scheme + 1; scheme == SPECPAR_RANGES && next < SPECPAR_SCHEME_COUNT; next++)
+      pace->accounts[next].rests_until =
+          MAX(pace->accounts[next].rests_until, pace->accounts[scheme].rests_until);
   }
 }
 

@@ -5,6 +5,7 @@
 enum {
   UNTIMED_WINDOW = 1 << 20,  /* iterations, for a site that has not been timed */
   LOG_PER_CHUNK = 256 << 10, /* bytes */
+  SHORT_WINDOW_NS = 200 * MICROSECOND,
   LONGEST_WINDOW_NS = 64 * MILLISECOND,
   SHORTEST_CHUNK_NS = 12 * MICROSECOND, /* some 30 times what handing one out costs */
   SHORTEST_CHUNK_WORK = 40000,          /* the same, without a timing */
@@ -39,6 +40,9 @@ struct shape specpar_shape_next(const struct run *run, const struct scheme *sche
         specpar_pace_work(call->pace, scheme->window_ns * threads / (tentative ? 32 : 2)) /
         call->unit;
     account->tentative = tentative;
+    /* A nest that always conflicts shows it in a few iterations, whatever the later ones cost. */
+    if (scheme->keeps_logs && !account->window && run->site->flags & SPECPAR_SITE_UNEVEN)
+      timed = 0;
     account->window = MAX(call->pace->rate ? timed : UNTIMED_WINDOW,
                           threads * most_chunks_per_thread(run, scheme));
   }
@@ -80,6 +84,6 @@ void specpar_shape_adapt(const struct window *window, struct shape shape, uint64
   } else if (2 * shape.iterations > account->window && elapsed_ns < LONGEST_WINDOW_NS / 4 &&
              (!scheme->keeps_logs ||
               (window->hazards && log_bytes < specpar_memory_budget() / 2))) {
-    account->window *= 2;
+    account->window *= elapsed_ns < SHORT_WINDOW_NS ? 8 : 2;
   }
 }
