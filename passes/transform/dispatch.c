@@ -163,7 +163,15 @@ static void add_countdown(const struct dispatch *self, Map map) {
     add_incoming(self->entered[p], incoming_from(mapped(map, self->phis[p]), tick), tick);
 
   Value budget = LLVMBuildPhi(before(LLVMGetFirstInstruction(header)), ir.i64, "specpar.budget");
-  Value left = LLVMBuildSub(located_at_end(self, tick), budget, word(1), "");
+  located_at_end(self, tick);
+  /* The vectoriser widens an inner loop's alias check by the count of the outer loop's latch, and
+   * overlooks that it can wrap. So a countdown that may be endless must be one it cannot count. */
+  Value step = word(1);
+  if (!map) {
+    Value counts = LLVMBuildICmp(ir.builder, LLVMIntNE, budget, word(SPECPAR_TO_THE_END), "");
+    step = LLVMBuildZExt(ir.builder, counts, ir.i64, "");
+  }
+  Value left = LLVMBuildSub(ir.builder, budget, step, "");
   Value branch = LLVMBuildCondBr(ir.builder, equals(left, 0), self->block, header);
   unsigned loop = metadata_kind("llvm.loop");
   LLVMSetMetadata(branch, loop, LLVMGetMetadata(terminator(latch), loop));
