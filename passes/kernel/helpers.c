@@ -46,16 +46,20 @@ static Value copy_function(Value original) {
 }
 
 static void cut_obstacles(struct kernel *kernel, Value helper) {
-  Block leave = new_leave_block(helper);
+  Value *firsts = NULL; /* in their blocks */
   EACH_IN_FUNCTION(instruction, helper) {
-    if (instruction_block == leave ||
-        !(obstacle(instruction) || calls(instruction, "llvm.threadlocal")))
+    if (!obstacle(instruction) && !calls(instruction, "llvm.threadlocal"))
       continue;
     if (!kernel->cold.reason)
       reject_obstacle(&kernel->cold, instruction);
-    sp_split_before(instruction);
-    jump_to(instruction_block, leave);
+    arrput(firsts, instruction);
     break;
+  }
+  Block leave = new_leave_block(helper);
+  EACH(first, firsts) {
+    Block block = block_of(*first);
+    sp_split_before(*first);
+    jump_to(block, leave);
   }
   sp_remove_unreachable_blocks(helper);
 }
