@@ -171,7 +171,7 @@ bool kernel_extract(struct kernel *kernel) {
   }
   Block entry = new_block(kernel->function, "entry");
   EACH(instruction, extraction.copied) {
-    Value copy = LLVMInstructionClone(*instruction);
+    Value copy = clone_into(kernel->function, *instruction);
     EACH_OPERAND(index, copy)
       LLVMSetOperand(copy, index, mapped(map, operand(copy, index)));
     LLVMInsertIntoBuilder(at_end(entry), copy);

@@ -150,6 +150,14 @@ static void remap(Value instruction, Map map) {
   }
 }
 
+/* The ID links a store or a local to debug records, which passes then edit wherever they are. */
+Value clone_into(Value function, Value instruction) {
+  Value clone = LLVMInstructionClone(instruction);
+  if (function_of(instruction) != function)
+    LLVMSetMetadata(clone, metadata_kind("DIAssignID"), NULL);
+  return clone;
+}
+
 void copy_blocks(Block *blocks, Value function, Map *map) {
   Value *copies = NULL;
   EACH(block, blocks) {
@@ -158,7 +166,7 @@ void copy_blocks(Block *blocks, Value function, Map *map) {
     EACH_INSTRUCTION(instruction, *block) {
       if (map_get(*map, instruction))
         continue;
-      Value clone = LLVMInstructionClone(instruction);
+      Value clone = clone_into(function, instruction);
       LLVMInsertIntoBuilderWithName(at_end(copy), clone, name_of(instruction));
       map_put(map, instruction, clone);
       arrput(copies, clone);

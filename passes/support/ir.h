@@ -138,6 +138,8 @@ void delete_function(Value function);
 /* Appends copies of the blocks to `function`, records them in `map` and applies it to the copies.
  */
 void copy_blocks(Block *blocks, Value function, Map *map);
+/* Not yet inserted, and with the same operands. */
+Value clone_into(Value function, Value instruction);
 /* The value's copy, or the value itself if it has none. */
 Value mapped(Map map, Value value);
 
