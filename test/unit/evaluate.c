@@ -137,6 +137,8 @@ static int64_t interpret(const struct specpar_node *node, const int64_t *values,
     return a * b;
   case SPECPAR_OP_DIVIDE:
     return b ? a / b : 0;
+  case SPECPAR_OP_FLOOR:
+    return a / node->value - (a % node->value < 0);
   case SPECPAR_OP_SIGNED:
     return ((a + (1 << node->value) / 2) & ((1 << node->value) - 1)) - (1 << node->value) / 2;
   case SPECPAR_OP_UNSIGNED:
@@ -160,7 +162,7 @@ static struct expression random_expression(uint64_t *seed) {
     node.a = random_between(seed, 0, e.count - 1);
     node.b = random_between(seed, 0, e.count - 1);
     node.c = random_between(seed, 0, e.count - 1);
-    node.value = 2 + n; /* a width, or a loop of its own */
+    node.value = 2 + n; /* a width, a divisor, or a loop of its own */
     push(&e, node);
   }
   return e;

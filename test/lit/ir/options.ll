@@ -7,7 +7,7 @@
 ; RUN: not %opt -passes='print<spec-par<scheme=magic>>' -disable-output %s 2>&1 | FileCheck %s --check-prefix=SCHEME
 ; RUN: not %clang -O2 -fpass-plugin=%plugin -mllvm -spec-par-options=scheme=magic -c %s -o %t.o 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=SCHEME
-; SCHEME: error: spec-par: unknown scheme 'magic'; the schemes are static, ranges, inspect, trace
+; SCHEME: error: spec-par: unknown scheme 'magic'; the schemes are static, ranges, wavefront, inspect, trace
 
 ; RUN: not %opt -passes=spec-parallel -disable-output %s 2>&1 | FileCheck %s --check-prefix=PASS-NAME
 ; PASS-NAME: unknown pass name 'spec-parallel'

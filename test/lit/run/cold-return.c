@@ -11,7 +11,7 @@ static int inputs[N];
 
 __attribute__((cold)) SEQUENTIAL void warn(int i) {
   printf("element %d is negative\n", i);
-  fflush(stdout);
+  srand(i); // Output alone would be deferred.
   SHOW(results);
   inputs[N - 2] += i + 1;
 }

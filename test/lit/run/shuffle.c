@@ -11,7 +11,7 @@ KERNEL void shuffle(int *deck, int n, uint64_t seed) {
     const uint64_t j = mix(seed + i) % (i + 1);
     const int card = deck[i];
     deck[i] = deck[j];
-    deck[j] = card;
+    deck[j] = (int)mix(card); // A plain swap would be deferred, and never conflict.
   }
 }
 
