@@ -141,7 +141,7 @@ static bool push(void *item, void *work) {
 }
 
 /* A block is a value too, so one work list serves both. */
-static void slice(const struct flow *flow, Map *slice, Value start) {
+static void add_to_slice(const struct flow *flow, Map *slice, Value start) {
   Value *work = NULL;
   arrput(work, start);
   while (arrlen(work)) {
@@ -167,17 +167,19 @@ static void slice(const struct flow *flow, Map *slice, Value start) {
   }
 }
 
-void slice_value(const struct flow *flow, Map *into, Value value) { slice(flow, into, value); }
-
-void slice_block(const struct flow *flow, Map *into, Block block) {
-  slice(flow, into, LLVMBasicBlockAsValue(block));
+void slice_value(const struct flow *flow, Map *slice, Value value) {
+  add_to_slice(flow, slice, value);
 }
 
-void slice_exits(const struct flow *flow, Map *into) {
+void slice_block(const struct flow *flow, Map *slice, Block block) {
+  add_to_slice(flow, slice, LLVMBasicBlockAsValue(block));
+}
+
+void slice_exits(const struct flow *flow, Map *slice) {
   EACH(block, flow->blocks)
     EACH_SUCCESSOR(index, *block)
       if (is_leave(successor(*block, index)))
-        slice(flow, into, terminator(*block));
+        add_to_slice(flow, slice, terminator(*block));
 }
 
 static bool is_in(void *item, void *set) { return map_get(*(Map *)set, item); }

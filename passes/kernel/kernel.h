@@ -83,6 +83,9 @@ bool kernel_cut_cold_paths(struct kernel *kernel);
 void kernel_hoist(struct kernel *kernel);
 bool kernel_close(struct kernel *kernel);
 void kernel_expose_strides(struct kernel *kernel);
+bool kernel_count_trips(struct kernel *kernel);
+/* Branches as the host's latch does, where the builder stands. */
+Value build_latch_test(const struct kernel *kernel, Block onwards, Block out);
 
 Value marker(const char *name);
 Block new_leave_block(Value function);

@@ -52,9 +52,23 @@ static bool is_safe_comparison(Value function, Value element_size) {
   return true;
 }
 
+/* Only a comparison's sign is specified, and LLVM's own expansions give other values than libc. */
+static bool only_sign_is_used(Value call) {
+  EACH_USER(user, call)
+    if (opcode(user) != LLVMICmp || !LLVMIsAConstantInt(operand(user, 1)) ||
+        !(LLVMIsNull(operand(user, 1)) ||
+          (LLVMGetICmpPredicate(user) == LLVMIntSGT &&
+           LLVMConstIntGetSExtValue(operand(user, 1)) == -1) ||
+          (LLVMGetICmpPredicate(user) == LLVMIntSLT &&
+           LLVMConstIntGetSExtValue(operand(user, 1)) == 1)))
+      return false;
+  return true;
+}
+
 static void substitute(struct kernel *kernel, Value call, const struct substitute *entry) {
   Value definition = hook_function(format("library_%s", entry->definition));
   if (LLVMGlobalGetValueType(definition) != LLVMGetCalledFunctionType(call) ||
+      (calls(call, "memcmp") && LLVMIsAConstant(operand(call, 2)) && !only_sign_is_used(call)) ||
       (calls(call, "qsort") && !is_safe_comparison(operand(call, 3), operand(call, 2))))
     return;
   kernel->could_speculate |= entry->speculative;

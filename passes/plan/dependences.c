@@ -155,13 +155,13 @@ static bool compare(struct comparison *comparison, struct region *a, struct regi
   }
   if (++comparison->count > MOST_COMPARISONS)
     return reject(&plan->refusal, REASON_TOO_LARGE, NULL);
-  if (!a->offset || !b->offset) {
-    leave_unresolved(plan, a, b);
-  } else if (compare_now(comparison, a, b, false) == APART) {
+  const bool expressed = a->offset && b->offset;
+  if (expressed && compare_now(comparison, a, b, false) == APART)
     return true;
-  } else if (compare_now(comparison, a, b, true) != MEET) {
+  if (expressed && compare_now(comparison, a, b, true) != MEET) {
     compare_on_entry(plan, a, b);
-  } else if (is_exact(plan, a) && is_exact(plan, b) && may_pipeline(comparison, a, b)) {
+  } else if (expressed && is_exact(plan, a) && is_exact(plan, b) &&
+             may_pipeline(comparison, a, b)) {
     compare_on_entry(plan, a, b);
     plan->may_need_wavefront = true;
     plan->wavefront_store = instruction_of(a->writes ? a : b);

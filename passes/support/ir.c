@@ -79,8 +79,10 @@ Block *reverse_post_order(Value function) {
     Block block;
     unsigned left; /* successors still to look at */
   } *stack = NULL;
-  Block *order = NULL, next = LLVMGetEntryBasicBlock(function);
+  Block *order = NULL, next = NULL, entry = LLVMGetEntryBasicBlock(function);
   Map seen = NULL;
+  set_add(&seen, entry);
+  arrput(stack, ((struct visit){entry, LLVMGetNumSuccessors(terminator(entry))}));
   do {
     if (next && set_add(&seen, next))
       arrput(stack, ((struct visit){next, LLVMGetNumSuccessors(terminator(next))}));

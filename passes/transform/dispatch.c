@@ -116,8 +116,8 @@ static void add_call(struct dispatch *self) {
 
   located_at_end(self, self->block);
   EACH(phi, self->phis) {
-    arrput(self->entered, LLVMBuildPhi(builder, LLVMTypeOf(*phi), ""));
-    add_incoming(arrlast(self->entered), incoming_from(*phi, self->host->preheader), self->first);
+    Value entered = self->entered[phi - self->phis] = LLVMBuildPhi(builder, LLVMTypeOf(*phi), "");
+    add_incoming(entered, incoming_from(*phi, self->host->preheader), self->first);
   }
   for (ptrdiff_t p = 0; p < arrlen(self->phis); p++)
     if (binding_of(site->carried, self->phis[p]))
@@ -130,7 +130,7 @@ static void add_call(struct dispatch *self) {
 
   located_at_end(self, self->resume);
   for (ptrdiff_t p = 0; p < arrlen(self->phis); p++)
-    arrput(self->resumed, reload(self, self->entered[p], binding_of(site->carried, self->phis[p])));
+    self->resumed[p] = reload(self, self->entered[p], binding_of(site->carried, self->phis[p]));
 }
 
 /* The copy is entered from `resume` alone, and leaves by the same exits. */
@@ -196,6 +196,8 @@ static void install(const struct outlined *site, Value context) {
                           .resume = new_block(host->function, "specpar.resume")};
   EACH_PHI(phi, host->header)
     arrput(self.phis, phi);
+  self.entered = arena_allocate(arrlenu(self.phis) * sizeof(Value));
+  self.resumed = arena_allocate(arrlenu(self.phis) * sizeof(Value));
   add_call(&self);
   Map map = site->is_innermost ? copy_loop(&self) : NULL;
   Builder builder = located_at_end(&self, self.resume);
@@ -223,11 +225,11 @@ static Value new_context(const struct outlined *sites, size_t count, unsigned de
 
 void install_dispatch(const struct outlined *sites, size_t count) {
   static const char *const NO_LONGER_TRUE[] = {"memory", "nosync", "nofree", "speculatable"};
-  Value *contexts = NULL;
+  Value *contexts = arena_allocate(count * sizeof *contexts);
   sp_forget(sites->host.function);
   for (size_t s = 0; s < count; s++) {
-    if (sites[s].depth == arrlenu(contexts))
-      arrput(contexts, new_context(sites, count, sites[s].depth));
+    if (!contexts[sites[s].depth])
+      contexts[sites[s].depth] = new_context(sites, count, sites[s].depth);
     install(&sites[s], contexts[sites[s].depth]);
   }
   for (size_t a = 0; a < sizeof NO_LONGER_TRUE / sizeof *NO_LONGER_TRUE; a++)

@@ -291,7 +291,8 @@ void instrument(struct variant *variant, bool inspecting) {
       confine(&self, access, instruction);
     if (treatment == TREAT_SHADOW && !access->has_footprint)
       confine_to_shadow(&self, access, instruction);
-    if (treatment == TREAT_RECORD || treatment == TREAT_SLICE || treatment == TREAT_SHADOW)
+    if (access->object &&
+        (treatment == TREAT_RECORD || treatment == TREAT_SLICE || treatment == TREAT_SHADOW))
       record(&self, access, instruction);
     else if (treatment == TREAT_WATCH || treatment == TREAT_EXCLUDE)
       watch(&self, access, instruction);

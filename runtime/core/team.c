@@ -183,8 +183,8 @@ static void create_threads(void) {
 static void initialise_libomp(void) {
   static const char NAME[] = "OMP_NUM_THREADS";
   static bool initialised;
-  char *bad =
-      !initialised && !specpar_config()->threads && getenv(NAME) ? strdup(getenv(NAME)) : NULL;
+  const char *value = initialised || specpar_config()->threads ? NULL : getenv(NAME);
+  char *bad = value ? strdup(value) : NULL;
   initialised = true;
   if (!bad)
     return;

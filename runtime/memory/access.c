@@ -36,7 +36,8 @@ static uint64_t *bits_for(struct specpar_page *page, enum specpar_kind kind) {
 
 /* Reading back what the chunk itself wrote to its own copy depends on no other chunk. */
 static const uint64_t *excluded_for(const struct specpar_page *page, enum specpar_kind kind) {
-  return kind == SPECPAR_BUFFER_READ || kind == SPECPAR_PRIVATE_READ ? page->bits[WRITES] : NULL;
+  static const uint64_t NONE[SPECPAR_PAGE_WORDS + 1];
+  return kind == SPECPAR_BUFFER_READ || kind == SPECPAR_PRIVATE_READ ? page->bits[WRITES] : NONE;
 }
 
 static size_t room_in_page(uintptr_t address) {
@@ -95,9 +96,9 @@ static void touch_elements(struct worker *worker, enum specpar_kind kind, uintpt
     return;
   }
   for (; count; count--, at += stride) {
-    bits[at / 64] |= mask << at % 64 & ~(excluded ? excluded[at / 64] : 0);
+    bits[at / 64] |= mask << at % 64 & ~excluded[at / 64];
     if (at % 64 + size > 64)
-      bits[at / 64 + 1] |= mask >> (64 - at % 64) & ~(excluded ? excluded[at / 64 + 1] : 0);
+      bits[at / 64 + 1] |= mask >> (64 - at % 64) & ~excluded[at / 64 + 1];
   }
 }
 

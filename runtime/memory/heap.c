@@ -100,7 +100,7 @@ void *__specpar_scratch(size_t size) {
     worker->hooks.scratch = area == MAP_FAILED ? NULL : area;
     worker->hooks.scratch_size = worker->hooks.scratch ? wanted / CACHE_LINE * CACHE_LINE : 0;
   }
-  if (size >= worker->hooks.scratch_size - worker->scratch_used)
+  if (!worker->hooks.scratch || size >= worker->hooks.scratch_size - worker->scratch_used)
     __specpar_abandon(SPECPAR_FULL);
   char *block = worker->hooks.scratch + worker->scratch_used;
   worker->scratch_used += roundup(size + 1, CACHE_LINE);
@@ -109,8 +109,10 @@ void *__specpar_scratch(size_t size) {
 }
 
 void __specpar_unscratch(void *block) {
-  if (block && specpar_running->scratch_blocks && --specpar_running->scratch_blocks == 0)
-    specpar_running->scratch_used = 0;
+  struct worker *worker = specpar_running;
+  worker->scratch_blocks -= block && worker->scratch_blocks;
+  if (!worker->scratch_blocks)
+    worker->scratch_used = 0;
 }
 
 void __specpar_sort(void *array, size_t count, size_t size, specpar_comparison *compare) {

@@ -10,7 +10,7 @@ enum { POOL_BLOCK_SIZE = 64 << 10, POOL_MAX_ALLOCATION = 60 << 10 };
 
 /* Whole blocks, for any thread. Null once the budget is spent. */
 void *specpar_block_take(void);
-void specpar_block_give(void *block);
+void specpar_block_give(void *memory);
 
 /* One thread's share. It keeps its blocks from window to window, so they stay in its cache. */
 struct pool {

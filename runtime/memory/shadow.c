@@ -15,7 +15,7 @@ static struct specpar_span span_of(const struct window *window, const struct chu
       continue;
     struct specpar_form form = window->forms[bound->node];
     if (!form.known)
-      return (struct specpar_span){0, UINTPTR_MAX};
+      return (struct specpar_span){1, UINTPTR_MAX}; /* too large to copy */
     const int64_t trips = (int64_t)(chunk->last - chunk->first);
     form.base += form.step * (int64_t)chunk->first;
     span.low = MIN(span.low, (uintptr_t)specpar_lowest(&form, trips));

@@ -22,7 +22,7 @@ static inline const char *specpar_scheme_name(enum specpar_scheme scheme) {
 #define X(identifier, name, summary) name,
   static const char *const names[] = {SPECPAR_SCHEMES(X)};
 #undef X
-  return names[scheme];
+  return (unsigned)scheme < SPECPAR_SCHEME_COUNT ? names[scheme] : "";
 }
 
 #endif
