@@ -169,7 +169,14 @@ struct web {
   Value load;
 };
 
-/* True if the value can only be one hoisted load, or a copy that the host loaded earlier. */
+static bool may_mirror_memory(Value value) {
+  EACH_USER(user, value)
+    if (opcode(user) == LLVMStore && operand(user, 0) == value)
+      return true;
+  return opcode(value) == LLVMLoad || opcode(value) == LLVMPHI;
+}
+
+/* True if the value can only be one hoisted load, or a copy that the host has of it. */
 static bool trace_web(const struct hoisting *hoisting, Value value, struct web *web) {
   const struct kernel *kernel = hoisting->kernel;
   if (!set_add(&web->seen, value))
@@ -187,7 +194,7 @@ static bool trace_web(const struct hoisting *hoisting, Value value, struct web *
     for (unsigned c = 0; c < kernel->carried_count; c++)
       if (value == LLVMGetParam(kernel->function, c))
         return !LLVMIsAConstant(origin) && trace_web(hoisting, next_value(kernel, c), web);
-    return opcode(origin) == LLVMLoad || opcode(origin) == LLVMPHI;
+    return may_mirror_memory(origin);
   }
   if (web->load || opcode(value) != LLVMLoad || !is_invariant(hoisting, value))
     return false;

@@ -38,11 +38,26 @@ static bool protect(struct loop_plan *plan, struct access *load) {
   return grew;
 }
 
+static bool is_uniform(const struct loop_plan *plan) {
+  EACH_PHI(phi, plan->kernel.header)
+    if (map_get(plan->slice, phi))
+      return false;
+  return true;
+}
+
 bool plan_inspection(struct loop_plan *plan, struct refusal *refusal) {
+  bool mixed = false;
+  EACH(access, plan->memory.accesses) {
+    if (is_private_access(*access)) {
+      inspect(plan, *access);
+      mixed |= !fixed_root(&plan->kernel, (*access)->object);
+    }
+  }
+  plan->work_arrays_are_uniform = !mixed && is_uniform(plan);
   slice_exits(&plan->flow, &plan->slice);
   EACH(entry, plan->memory.accesses) {
     struct access *access = *entry;
-    if (access->needs_inspection || is_private_access(access))
+    if (access->needs_inspection)
       inspect(plan, access);
     if (access->needs_inspection && map_get(plan->carried.ahead, access->instruction))
       slice_value(&plan->flow, &plan->slice, access->instruction);
@@ -62,13 +77,10 @@ bool plan_inspection(struct loop_plan *plan, struct refusal *refusal) {
   EACH(access, plan->memory.accesses)
     if ((*access)->inspected != TREAT_PLAIN && ((*access)->in_helper || (*access)->is_deferred))
       return reject(refusal, REASON_NO_FOOTPRINT, (*access)->instruction);
-  plan->is_uniform = plan->private_roots && !plan->kernel.leaves;
+  plan->is_uniform = plan->private_roots && !plan->kernel.leaves && is_uniform(plan);
   EACH_IN_FUNCTION(instruction, plan->kernel.function) {
     if (map_get(plan->slice, instruction) && is_helper(callee_of(instruction)))
       return reject(refusal, REASON_NO_FOOTPRINT, instruction);
-    if (map_get(plan->slice, instruction) && opcode(instruction) == LLVMPHI &&
-        instruction_block == plan->kernel.header)
-      plan->is_uniform = false;
   }
   return true;
 }

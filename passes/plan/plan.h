@@ -35,9 +35,10 @@ struct loop_plan {
   Map entangled;              /* for each root, the roots that no pair shows it to be apart from */
   bool has_loose_pair, has_traced_pair, has_apart_pair;
 
-  Map slice;       /* what the inspector computes */
-  bool is_uniform; /* and that is the same in every iteration */
-  Map stale;       /* what a stale value can reach in the traced body */
+  Map slice;                    /* what the inspector computes */
+  bool work_arrays_are_uniform; /* its part for them is the same in every iteration */
+  bool is_uniform;              /* and that is the same in every iteration */
+  Map stale;                    /* what a stale value can reach in the traced body */
   bool all_stale;
   Value *shadow_roots; /* arrays that it copies */
   struct specpar_bound *bounds;

@@ -68,13 +68,14 @@ static bool has_stale_exit(Value function, sp_loop *loop, Map sound) {
 
 static void poll(Value function, Value worker, sp_loop *loop) {
   Block preheader = sp_loop_preheader(loop);
-  Scev count = preheader ? sp_most_back_edges(loop) : NULL;
+  Block latch = sp_loop_latch(loop);
+  Scev exact = preheader && latch && ends_at_latch(loop) ? sp_exit_count(loop, latch) : NULL;
+  Scev count = exact ? exact : preheader ? sp_most_back_edges(loop) : NULL;
   int64_t low = -1, high = 0;
   if (count && sp_scev_signed_range(function, count, &low, &high) && low >= 0 &&
       high < LONGEST_IGNORED)
     return;
-  if (count && count == sp_exit_count(loop, NULL) && sp_loop_is_innermost(loop) &&
-      LLVMGetIntTypeWidth(sp_scev_type(count)) <= 64 &&
+  if (exact && sp_loop_is_innermost(loop) && LLVMGetIntTypeWidth(sp_scev_type(count)) <= 64 &&
       sp_scev_can_expand(count, terminator(preheader))) {
     Value steps = sp_scev_expand(count, terminator(preheader));
     Builder builder = before(terminator(preheader));

@@ -147,17 +147,24 @@ static void record(struct instrumenting *self, const struct access *access, Valu
   }
   Value worker = worker_at(self->variant, instruction);
   before(range.position);
-  Value arguments[9] = {worker, enumerator(kind_of(self, access)), range.address,
-                        size_value(self, access), [8] = owner};
+  Value arguments[10] = {worker, enumerator(kind_of(self, access)), range.address,
+                         size_value(self, access), [8] = owner};
   for (unsigned a = 0; a < MOST_AXES; a++) {
     arguments[4 + 2 * a] = a < range.axis_count ? range.strides[a] : word(0);
     arguments[5 + 2 * a] = a < range.axis_count ? range.lasts[a] : word(0);
   }
-  call_hook(ir.builder,
-            shadowed     ? "hook_shadow_range"
-            : is_private ? "__specpar_private_range"
-                         : "__specpar_range",
-            arguments, 8 + is_private);
+  if (!is_private || shadowed) {
+    call_hook(ir.builder, shadowed ? "hook_shadow_range" : "__specpar_range", arguments,
+              8 + shadowed);
+    return;
+  }
+  /* If all iterations use the work arrays alike, the chunk's first stands for the rest. */
+  arguments[9] =
+      plan->work_arrays_are_uniform && !plan->is_uniform
+          ? LLVMBuildICmp(ir.builder, LLVMIntEQ, copy_of(self->variant, plan->kernel.counter),
+                          LLVMGetParam(self->variant->function, 3), "")
+          : flag(true);
+  call_hook(ir.builder, "hook_private_range", arguments, 10);
 }
 
 static uint64_t widest_access(const struct object *object) {

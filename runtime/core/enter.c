@@ -19,8 +19,10 @@ enum {
   HEAVY_WORK = 50 * 1000 * 1000,  /* surely more than WORTH_A_TEAM_NS */
   FEW_ITERATIONS_PER_THREAD = 16, /* so few that timing one alone would cost too much */
   MOST_FORCED_TINY_CALLS = 4096,  /* Millions of them would take minutes, and show nothing new. */
-  INVESTED_INSPECTIONS = 5,       /* in a row may lose time, since their verdicts may repay it */
-  MOST_FRESH_INSPECTIONS = 16,    /* in a row, before `trace` gets a turn */
+  FEWEST_SPECULATED = 16,
+  LONG_ITERATION_NS = 20 * MICROSECOND,
+  INVESTED_INSPECTIONS = 5,    /* in a row may lose time, since their verdicts may repay it */
+  MOST_FRESH_INSPECTIONS = 16, /* in a row, before `trace` gets a turn */
 };
 
 static const struct scheme *const SCHEMES[SPECPAR_SCHEME_COUNT] = {
@@ -143,13 +145,20 @@ static bool team_is_worth_it(uint64_t expected_ns) {
 static void learn(struct run *run, enum specpar_scheme scheme, const struct window *window,
                   uint64_t kept, uint64_t elapsed_ns) {
   struct pace *pace = run->call->pace;
-  /* A sample from the start of a triangular nest says little about the rest. The threads' own time
-   * does, if it is free of instrumentation. */
-  if (kept && !window->scheme->undoes && (has_flag(run, SPECPAR_SITE_UNEVEN) || !pace->rate))
-    specpar_pace_at_least(pace, work_of(run, kept), window->busy_ns / 4 * 3);
+  /* A sample may have met page faults, or only the light end of a triangular nest. The threads' own
+   * time limits it from above, and from below too if it is free of instrumentation and waiting. */
+  const bool may_be_low = !window->scheme->undoes && scheme != SPECPAR_WAVEFRONT &&
+                          (has_flag(run, SPECPAR_SITE_UNEVEN) || !pace->rate);
+  if (kept && (pace->rate || may_be_low))
+    specpar_pace_bound(pace, work_of(run, kept), may_be_low ? window->busy_ns / 4 * 3 : 0,
+                       2 * window->busy_ns);
+  const unsigned fresh = scheme == SPECPAR_INSPECT ? run->record->fresh_inspections : 0;
+  struct account *account = &pace->accounts[scheme];
+  if (account->investing && !fresh) /* A verdict is being reused, so what it cost is sunk. */
+    account->balance_ns = MAX(account->balance_ns, 0);
+  account->investing = fresh;
   const uint64_t debt_ns = specpar_pace_book(pace, scheme, work_of(run, kept),
                                              elapsed_ns + elapsed_ns / AFTERMATH_SHARE);
-  const unsigned fresh = scheme == SPECPAR_INSPECT ? run->record->fresh_inspections : 0;
   if (window->setback != SPECPAR_OK) {
     /* What stopped this scheme would stop the dearer ones too. */
     for (int next = scheme; debt_ns && next < SPECPAR_SCHEME_COUNT; next++)
@@ -160,6 +169,8 @@ static void learn(struct run *run, enum specpar_scheme scheme, const struct wind
     run->record->fresh_inspections = 0;
     back_off(run, scheme, elapsed_ns * MOST_FRESH_INSPECTIONS, true);
   } else if (debt_ns && !(fresh && fresh <= INVESTED_INSPECTIONS && run->record->calls > 1)) {
+    if (window->scheme->undoes) /* Its overhead is no accident of timing either. */
+      account->losses = MAX(account->losses, 1);
     /* Until the site is called again, an inspection that lost would lose again. */
     back_off(run, scheme, debt_ns, fresh && run->record->calls == 1);
     /* Where running without a guard does not pay, nothing does. */
@@ -230,14 +241,25 @@ static uint64_t sample_length(const struct run *run, uint64_t now) {
   return MIN(specpar_pace_sample_wanted(call->pace, least, now) / call->unit, remaining(run) - 1);
 }
 
+static unsigned promising_schemes(const struct run *run) {
+  const struct specpar_call *call = run->call;
+  unsigned schemes = run->site->schemes;
+  if (has_flag(run, SPECPAR_SITE_DEAR_SLICE) && run->record->calls == 1)
+    schemes &= ~(1U << SPECPAR_INSPECT);
+  /* Trying a handful of long iterations costs as much as running them, and they seldom pass. */
+  if (run->record->last_trips < FEWEST_SPECULATED &&
+      specpar_pace_time(call->pace, call->unit) > LONG_ITERATION_NS)
+    schemes &= ~(1U << SPECPAR_TRACE | !has_flag(run, SPECPAR_SITE_UNIFORM) << SPECPAR_INSPECT);
+  return schemes;
+}
+
 static uint64_t run_loop(struct run *run) {
   const bool forced = has_flag(run, SPECPAR_SITE_FORCED);
   struct specpar_call *call = run->call;
-  unsigned candidates = run->site->schemes, admitted = 0;
+  unsigned candidates = forced ? run->site->schemes : promising_schemes(run), admitted = 0;
   if (forced && specpar_is_tiny(run) && ++run->record->tiny_calls > MOST_FORCED_TINY_CALLS)
     return leave_to_caller(run);
-  if (has_flag(run, SPECPAR_SITE_DEAR_SLICE) && run->record->calls == 1)
-    candidates &= ~(1U << SPECPAR_INSPECT);
+
   while (remaining(run) > 1) {
     const uint64_t now = now_ns();
     const uint64_t expected_ns = specpar_pace_time(call->pace, work_of(run, remaining(run)));

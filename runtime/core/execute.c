@@ -265,7 +265,7 @@ void __specpar_checkpoint(struct specpar_worker *hooks) {
   if (now - chunk->first_checkpoint_ns > window->patience_ns)
     __specpar_abandon(SPECPAR_OVERDUE);
   /* Comparing traces is dear, so the time between comparisons doubles. */
-  if (chunk->checkpoints >= 8 && powerof2(chunk->checkpoints) &&
+  if (chunk->checkpoints >= 2 && powerof2(chunk->checkpoints) &&
       specpar_check_running(window, chunk))
     __specpar_abandon(SPECPAR_DOOMED);
 }

@@ -135,12 +135,20 @@ HOOK void hook_confine_to_shadow(const struct specpar_worker *worker, const char
   hook_confine(address, size, (const char *)span.low, span.high - span.low);
 }
 
+HOOK void hook_private_range(struct specpar_worker *worker, enum specpar_kind kind,
+                             const char *address, uint64_t size, int64_t stride, uint64_t last,
+                             int64_t outer_stride, uint64_t outer_last, uint32_t owner,
+                             bool wanted) {
+  if (wanted)
+    __specpar_private_range(worker, kind, address, size, stride, last, outer_stride, outer_last,
+                            owner);
+}
+
 HOOK void hook_shadow_range(struct specpar_worker *worker, enum specpar_kind kind,
                             const char *address, uint64_t size, int64_t stride, uint64_t last,
                             int64_t outer_stride, uint64_t outer_last, uint32_t owner) {
-  if (UNLIKELY(!worker->shadows[owner - 1].complete))
-    __specpar_private_range(worker, kind, address, size, stride, last, outer_stride, outer_last,
-                            owner);
+  hook_private_range(worker, kind, address, size, stride, last, outer_stride, outer_last, owner,
+                     UNLIKELY(!worker->shadows[owner - 1].complete));
 }
 
 /* Makes the runtime's functions, with their types, known to the plugin. */

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { POLLS_PER_CALL = 16 }; /* A call takes about as long as so many turns of a small loop. */
+
 static void *or_abandon(void *allocation) {
   if (!allocation)
     __specpar_abandon(SPECPAR_FULL);
@@ -165,6 +167,7 @@ void __specpar_private_range(struct specpar_worker *hooks, enum specpar_kind kin
                              const char *address, uint64_t size, int64_t stride, uint64_t last,
                              int64_t outer_stride, uint64_t outer_last, uint32_t owner) {
   const bool shadowed = specpar_kind_is_buffered(kind);
+  hooks->polls_left -= POLLS_PER_CALL;
   if (owner && size && !shadowed) {
     const int64_t inner = (int64_t)(stride * last), outer = (int64_t)(outer_stride * outer_last);
     struct specpar_span *span = &private_spans(worker_of(hooks))[owner - 1];

@@ -52,11 +52,16 @@ static bool writes_watched(const struct chunk *writer, const struct chunk *watch
   return false;
 }
 
+static bool clashes_with_itself(const struct window *window, const struct chunk *chunk) {
+  for (const struct hazard *hazard = window->hazards; hazard->clash; hazard++)
+    if (hazard->within_chunk && clashes(hazard, chunk->traces, chunk->traces))
+      return true;
+  return false;
+}
+
 static void check_alone(struct check *check, const struct chunk *chunk) {
   const struct window *window = check->window;
-  bool spoilt = false;
-  for (const struct hazard *hazard = window->hazards; hazard->clash; hazard++)
-    spoilt = spoilt || (hazard->within_chunk && clashes(hazard, chunk->traces, chunk->traces));
+  bool spoilt = clashes_with_itself(window, chunk);
   for (size_t c = 0; chunk->watches && c < check->count; c++)
     spoilt = spoilt || writes_watched(&window->chunks[c], chunk);
   if (spoilt)
@@ -142,6 +147,8 @@ size_t specpar_check(struct window *window, size_t count) {
 }
 
 bool specpar_check_running(const struct window *window, const struct chunk *chunk) {
+  if (clashes_with_itself(window, chunk))
+    return true;
   for (const struct chunk *other = window->chunks; other < window->chunks + window->count;
        other++) {
     /* Acquire: pairs with the end of run_contained(). */

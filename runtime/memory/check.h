@@ -35,7 +35,7 @@ size_t specpar_check(struct window *window, size_t count);
 size_t specpar_check_pairwise(struct window *window, size_t count);
 size_t specpar_check_tree(struct window *window, size_t count);
 
-/* Whether a finished chunk already spoils this one, which the calling thread is running. */
+/* Whether the chunk, which the calling thread is running, is spoilt already. */
 bool specpar_check_running(const struct window *window, const struct chunk *chunk);
 
 #endif

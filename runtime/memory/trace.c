@@ -80,12 +80,17 @@ void specpar_bits_copy(const uint64_t *bits, unsigned char *to, const unsigned c
   }
 }
 
-bool specpar_lines_differ(const unsigned char *first, const unsigned char *second, size_t lines) {
+__attribute__((target_clones("avx2", "default"))) static bool
+any_line_differs(const unsigned char *first, const unsigned char *second, size_t lines) {
   typedef uint64_t line __attribute__((vector_size(64), aligned(8), may_alias));
   line changes = {0};
   for (size_t at = 0; at < lines; at++)
     changes |= ((const line *)first)[at] ^ ((const line *)second)[at];
   return __builtin_reduce_or(changes);
+}
+
+bool specpar_lines_differ(const unsigned char *first, const unsigned char *second, size_t lines) {
+  return any_line_differs(first, second, lines);
 }
 
 static bool pages_clash(const struct specpar_page *first, const struct specpar_page *second,

@@ -82,8 +82,9 @@ void specpar_pace_sampled(struct pace *pace, uint64_t work, uint64_t ns, uint64_
   pace->sample_due = now + pace->sample_gap_ns;
 }
 
-void specpar_pace_at_least(struct pace *pace, uint64_t work, uint64_t ns) {
-  pace->rate = MAX(pace->rate, scale(ns, RATE_UNIT, work));
+void specpar_pace_bound(struct pace *pace, uint64_t work, uint64_t least_ns, uint64_t most_ns) {
+  pace->rate = MAX(MIN(pace->rate, scale(most_ns, RATE_UNIT, work)),
+                   MAX(scale(least_ns, RATE_UNIT, work), 1));
 }
 
 void specpar_pace_rest(struct pace *pace, enum specpar_scheme scheme, uint64_t loss_ns,

@@ -13,6 +13,7 @@ struct account {
   int64_t balance_ns;
   uint64_t rests_until;
   unsigned losses;
+  bool investing;        /* its last window paid for an inspection */
   bool tentative;        /* its window was chosen for a single call */
   uint64_t logged_bytes; /* by an iteration */
   uint64_t window;       /* iterations; 0 until first used */
@@ -38,8 +39,8 @@ enum sample { SAMPLE_NONE, SAMPLE_WARM_UP, SAMPLE_TIMED };
 /* The same for a short call, which is sampled whole. */
 enum sample specpar_pace_lull(const struct pace *pace, uint64_t work, uint64_t now);
 void specpar_pace_sampled(struct pace *pace, uint64_t work, uint64_t ns, uint64_t now);
-/* Notes evidence, from a parallel run, that this much work takes at least this long. */
-void specpar_pace_at_least(struct pace *pace, uint64_t work, uint64_t ns);
+/* Notes evidence, from a parallel run, of how long this much work takes. */
+void specpar_pace_bound(struct pace *pace, uint64_t work, uint64_t least_ns, uint64_t most_ns);
 
 /* Books `elapsed_ns` of parallel running that got `work` done. Returns the scheme's debt if it
  * has just grown past what chance explains, else 0. */
