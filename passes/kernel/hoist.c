@@ -169,11 +169,19 @@ struct web {
   Value load;
 };
 
+/* LLVM keeps a global that has only two values as one bit, and reads it through a select. */
+static bool is_read(Value value) {
+  if (opcode(value) == LLVMSelect && LLVMIsAConstantInt(operand(value, 1)) &&
+      LLVMIsAConstantInt(operand(value, 2)))
+    value = operand(value, 0);
+  return opcode(value) == LLVMLoad;
+}
+
 static bool may_mirror_memory(Value value) {
   EACH_USER(user, value)
     if (opcode(user) == LLVMStore && operand(user, 0) == value)
       return true;
-  return opcode(value) == LLVMLoad || opcode(value) == LLVMPHI;
+  return is_read(value) || opcode(value) == LLVMPHI;
 }
 
 /* True if the value can only be one hoisted load, or a copy that the host has of it. */
@@ -196,7 +204,7 @@ static bool trace_web(const struct hoisting *hoisting, Value value, struct web *
         return !LLVMIsAConstant(origin) && trace_web(hoisting, next_value(kernel, c), web);
     return may_mirror_memory(origin);
   }
-  if (web->load || opcode(value) != LLVMLoad || !is_invariant(hoisting, value))
+  if (web->load || !is_read(value) || !is_invariant(hoisting, value))
     return false;
   web->load = value;
   return true;

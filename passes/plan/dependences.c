@@ -71,10 +71,9 @@ static void compare_on_entry(struct loop_plan *plan, struct region *a, struct re
   const bool steady = a->is_steady || b->is_steady;
   const bool deferred = a->accesses[0]->is_deferred || b->accesses[0]->is_deferred;
   /* Footprints that meet mostly mean a real overlap. These are the kinds that can be too wide. */
-  const bool loose =
-      !deferred &&
-      (plan->private_roots ? e->precisions[(is_private(a) ? b : a)->offset] == VAGUE && !same_root
-                           : (precision != EXACT && same_root) || a->is_guarded || b->is_guarded);
+  const bool loose = !deferred && (plan->private_roots ? precision == VAGUE
+                                                       : (precision != EXACT && same_root) ||
+                                                             a->is_guarded || b->is_guarded);
   const bool traced = (precision == VAGUE && same_root) ||
                       (plan->forced == SPECPAR_TRACE && !steady &&
                        types_may_alias(a->accesses[0]->object, b->accesses[0]->object));

@@ -32,28 +32,28 @@ static bool stays_in_place(const struct loop_plan *plan, const struct access *st
                                            : motion(plan, pointer_of(store), root, &seen) == FIXED;
 }
 
-static bool leads_to(const struct loop_plan *plan, Block from, Block to, Map *seen) {
-  if (from == to || from == plan->kernel.latch || !set_add(seen, from))
+/* Whether a path that repeats no loop joins the blocks. */
+static bool leads_to(Block from, Block to, Map *seen) {
+  if (from == to || !set_add(seen, from))
     return from == to;
   EACH_SUCCESSOR(index, from)
-    if (leads_to(plan, successor(from, index), to, seen))
+    if (!sp_block_dominates(successor(from, index), from) &&
+        leads_to(successor(from, index), to, seen))
       return true;
   return false;
 }
 
-/* Whether the array's first store may follow a read, which then sees an earlier iteration's data.
- */
-static bool follows_a_read(const struct loop_plan *plan, const struct access *store,
-                           const struct access **earlier) {
+/* If every store to an array does, some read sees an earlier iteration's data. */
+static bool follows_a_read(const struct access *store, const struct access **earlier) {
   Map seen = NULL;
   EACH(read, earlier)
-    if (leads_to(plan, block_of((*read)->instruction), block_of(store->instruction), &seen))
+    if (leads_to(block_of((*read)->instruction), block_of(store->instruction), &seen))
       return true;
   return false;
 }
 
 static bool is_work_array(const struct loop_plan *plan, Value root) {
-  bool fixed_store = false, is_read = false, in_inner_loop = false, always = false;
+  bool stores_first = false, is_read = false, in_inner_loop = false, always = false;
   const struct access **early_reads = NULL;
   EACH(entry, plan->memory.accesses) {
     const struct access *access = *entry;
@@ -63,19 +63,17 @@ static bool is_work_array(const struct loop_plan *plan, Value root) {
       return false;
     Block block = block_of(access->instruction);
     is_read |= !access->writes;
-    if (!access->writes && !fixed_store && access->object->is_written &&
+    if (!access->writes && !stores_first && access->object->is_written &&
         arrlen(access->object->roots) == 1)
       arrput(early_reads, access);
     if (!access->writes || !stays_in_place(plan, access, root))
       continue;
-    if (!fixed_store && follows_a_read(plan, access, early_reads))
-      return false;
-    fixed_store = true;
+    stores_first = stores_first || !follows_a_read(access, early_reads);
     in_inner_loop |= sp_loop_of(block) != plan->kernel.loop;
     always |= !map_get(plan->varying, block);
   }
   /* A rare store that nothing reads, such as a flag, is cheaper to defer. */
-  return fixed_store && (always || (is_read && in_inner_loop));
+  return stores_first && (always || (is_read && in_inner_loop));
 }
 
 void plan_private_objects(struct loop_plan *plan) {

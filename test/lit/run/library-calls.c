@@ -59,7 +59,7 @@ KERNEL void strings(uint64_t *y, char (*to)[12], char (*w)[12], int n) {
     y[i] = churn(strlen(s) + 16 * (strcmp(s, t) > 0) + 32 * (strncmp(s, t, i % 4) < 0) +
                  64 * (memcmp(s, t, i % 9) < 0) + (first ? first - s + 1 : 0) * 128 +
                  (last ? last - s + 1 : 0) * 4096 + (high ? high - s + 1 : 0) * 65536);
-    strcpy(to[i], s);
+    strcpy(to[i], s); // NOLINT(clang-analyzer-security.insecureAPI.strcpy): it is under test
   }
 }
 

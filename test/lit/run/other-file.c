@@ -19,6 +19,7 @@ KERNEL void digest_all(uint64_t *y, int n, int length) {
 }
 
 SEQUENTIAL int main(int argc, char **argv) {
+  (void)argv;
   randomise(a, N);
   digest_all(a, N, 14 + argc);
   SHOW(a);

@@ -17,6 +17,7 @@ __attribute__((noinline)) void walk(int n, unsigned long low, unsigned long hash
 }
 
 int main(int argc, char **argv) {
+  (void)argv;
   walk(N, (unsigned long)argc << 40, argc);
   printf("%d\n", out[N - 1]);
 }
