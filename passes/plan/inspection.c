@@ -11,8 +11,9 @@ static bool is_beside_a_write(const struct object *object) {
 }
 
 bool is_bystander(const struct loop_plan *plan, const struct access *access) {
-  return !access->writes && !access->in_helper && !access->length && !access->has_footprint &&
-         fixed_root(&plan->kernel, access->object) && !is_beside_a_write(access->object);
+  return opcode(access->instruction) == LLVMLoad && !access->in_helper && !access->length &&
+         !access->has_footprint && fixed_root(&plan->kernel, access->object) &&
+         !is_beside_a_write(access->object);
 }
 
 /* Returns whether the access was not inspected before. */

@@ -66,7 +66,7 @@ bool plan_tracing(struct loop_plan *plan, struct refusal *refusal);
 void plan_shadows(struct loop_plan *plan);
 /* Whether the sequential program makes the store too, and at the same address. */
 bool is_certain_store(const struct loop_plan *plan, const struct access *store);
-/* A read from an array that the loop does not mean to write, at addresses that are not affine. */
+/* A load from an array that the loop does not mean to write, at addresses that are not affine. */
 bool is_bystander(const struct loop_plan *plan, const struct access *access);
 
 /* What was planned, in a user's words: in one line, and a line for each value and object. */
