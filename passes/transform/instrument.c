@@ -86,6 +86,19 @@ static bool is_then_written(const struct instrumenting *self, const struct acces
   return false;
 }
 
+/* Such a write is never the first access to its bytes, so it hides no read. */
+static bool overwrites_a_read(const struct access *write, sp_loop *loop) {
+  EACH(entry, write->object->accesses) {
+    const struct access *read = *entry;
+    if (!read->writes && !read->length && !write->length && read->size >= write->size &&
+        pointer_of(read) == pointer_of(write) &&
+        sp_loop_contains(loop, block_of(read->instruction)) &&
+        sp_dominates(read->instruction, write->instruction))
+      return true;
+  }
+  return false;
+}
+
 /* For a work array the order of reads and writes matters, and lifting loses it within the loop. */
 static bool may_lift_private(const struct instrumenting *self, const struct access *access,
                              sp_loop *loop) {
@@ -101,7 +114,8 @@ static bool may_lift_private(const struct instrumenting *self, const struct acce
       if ((*other)->writes != access->writes &&
           (is_private_access(*other) || (*other)->traced == TREAT_SHADOW) &&
           sp_loop_contains(loop, block_of((*other)->instruction)) &&
-          sp_scev_pointer_base(function, sp_scev(function, pointer_of(*other))) == base)
+          sp_scev_pointer_base(function, sp_scev(function, pointer_of(*other))) == base &&
+          !overwrites_a_read(access->writes ? access : *other, loop))
         return false;
   return true;
 }
