@@ -77,13 +77,15 @@ void specpar_shape_adapt(const struct window *window, struct shape shape, uint64
   bool lost = window->setback != SPECPAR_OK && (scheme->undoes || window->setback != SPECPAR_LEFT);
   if (lost) {
     uint64_t least = window->setback == SPECPAR_FULL ? 1 : shortest_chunk(window->run->call);
-    account->window = MAX(shape.iterations / 4, threads * least);
+    /* Filling the logs is dear, and says little about how many iterations would have fitted. */
+    const unsigned shrink = window->setback == SPECPAR_FULL && !window->kept ? 32 : 4;
+    account->window = MAX(shape.iterations / shrink, threads * least);
   } else if (elapsed_ns > (uint64_t)4 * LONGEST_WINDOW_NS) {
     account->window =
         MAX(shape.iterations / 2, threads * most_chunks_per_thread(window->run, scheme));
   } else if (2 * shape.iterations > account->window && elapsed_ns < LONGEST_WINDOW_NS / 4 &&
              (!scheme->keeps_logs ||
-              (window->hazards && log_bytes < specpar_memory_budget() / 2))) {
+              (window->hazards && log_bytes < specpar_memory_budget() / 3))) {
     account->window *= elapsed_ns < SHORT_WINDOW_NS ? 8 : 2;
   }
 }

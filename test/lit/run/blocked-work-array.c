@@ -6,7 +6,7 @@
 
 enum { N = 200, M = 100, BLOCK = 32 };
 static uint64_t rows[N][M], work[4 * BLOCK];
-static int block;
+static unsigned short block;
 
 KERNEL void blocked(int n, int m) {
   for (int i = 0; i < n; i++) {
