@@ -96,22 +96,22 @@ static struct binding *copy_bindings(const struct binding *bindings) {
 /* Returns how many of the nest's sites the loop uses up. */
 static unsigned consider(struct selection *self, const struct host *host, unsigned depth) {
   struct arena scratch;
-  struct loop_plan plan;
   struct outlined site = {0};
   unsigned used = 0;
   arena_open(&scratch);
-  if (plan_loop(&plan, host, self->options.scheme)) {
-    report(self, host->loop, SP_REMARK_PASSED, "Parallelized", plan_summary(&plan));
-    const char **details = plan_details(&plan);
+  struct loop_plan *plan = plan_loop(host, self->options.scheme);
+  if (plan->schemes) {
+    report(self, host->loop, SP_REMARK_PASSED, "Parallelized", plan_summary(plan));
+    const char **details = plan_details(plan);
     EACH(line, details)
       report(self, host->loop, SP_REMARK_ANALYSIS, "Plan", *line);
-    used = keeps_team_busy(&plan) ? MOST_NESTED_SITES : 1;
+    used = keeps_team_busy(plan) ? MOST_NESTED_SITES : 1;
     if (!self->print)
-      site = outline(&plan);
+      site = outline(plan);
   } else {
-    report_refusal(self, host->loop, &plan.refusal);
+    report_refusal(self, host->loop, &plan->refusal);
   }
-  kernel_discard(&plan.kernel);
+  kernel_discard(&plan->kernel);
   arena_leave(&scratch);
   if (site.site) {
     site.depth = depth;

@@ -18,7 +18,7 @@ endforeach()
 target_link_options(specpar_shared PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
 
 # The hooks become bitcode, which the plugin embeds.
-foreach(name hooks library)
+foreach(name hooks journal library)
   add_library(specpar_${name} OBJECT hooks/${name}.c)
   target_compile_options(specpar_${name} PRIVATE -emit-llvm -O2 -g0 -fno-strict-aliasing)
 endforeach()

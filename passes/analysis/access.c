@@ -11,16 +11,18 @@ Value fixed_root(const struct kernel *kernel, const struct object *object) {
                                                                                : NULL;
 }
 
-bool has_root(const struct object *object, Value root) {
-  EACH(own, object->roots)
-    if (*own == root)
-      return true;
-  return false;
-}
+bool has_root(const struct object *object, Value root) { return is_among(root, object->roots); }
 
 bool share_a_root(const struct object *first, const struct object *second) {
   EACH(root, first->roots)
     if (has_root(second, *root))
+      return true;
+  return false;
+}
+
+bool is_beside_a_write(const struct object *object) {
+  EACH(alias, object->aliases)
+    if ((*alias)->is_written && share_a_root(object, *alias))
       return true;
   return false;
 }
@@ -53,11 +55,8 @@ static void add_access(struct memory *memory, Value instruction, int position, b
   if (!roots || (!writes && is_constant_memory(roots)))
     return;
   struct access *access = NEW(struct access);
-  *access = (struct access){instruction, position, .writes = writes};
-  if (!LLVMIsAMemIntrinsic(instruction))
-    access->size = size_of(LLVMTypeOf(writes ? operand(instruction, 0) : instruction));
-  else if (LLVMIsAConstantInt(operand(instruction, 2)))
-    access->size = LLVMConstIntGetZExtValue(operand(instruction, 2));
+  *access =
+      (struct access){instruction, position, .size = access_size(instruction), .writes = writes};
   if (LLVMIsAMemIntrinsic(instruction) && (!access->size || access->size > INT32_MAX))
     access->length = operand(instruction, 2);
   access->is_steady = opcode(instruction) == LLVMLoad && LLVMGetVolatile(instruction);
@@ -115,8 +114,11 @@ static void find_aliases(const struct kernel *kernel, struct memory *memory) {
   }
 }
 
-static bool add_block(struct memory *memory, Block block, struct refusal *refusal) {
+static bool add_block(const struct kernel *kernel, struct memory *memory, Block block,
+                      struct refusal *refusal) {
   EACH_INSTRUCTION(instruction, block) {
+    if (is_among(instruction, kernel->cells)) /* The cell's stores stand for it. */
+      continue;
     Value escape = is_local(instruction) ? find_escape(instruction) : NULL;
     if (escape)
       return reject(refusal, REASON_LOCAL_ESCAPES, escape);
@@ -127,11 +129,15 @@ static bool add_block(struct memory *memory, Block block, struct refusal *refusa
 }
 
 bool find_accesses(const struct flow *flow, struct memory *memory, struct refusal *refusal) {
-  if (!add_block(memory, flow->kernel->entry, refusal))
+  if (!add_block(flow->kernel, memory, flow->kernel->entry, refusal))
     return false;
   EACH(block, flow->all_blocks)
-    if (!add_block(memory, *block, refusal))
+    if (!add_block(flow->kernel, memory, *block, refusal))
       return false;
+  EACH(access, memory->accesses)
+    EACH(cell, flow->kernel->cells)
+      (*access)->is_cell |= opcode((*access)->instruction) == LLVMStore && !(*access)->in_helper &&
+                            pointer_of(*access) == operand(*cell, 0);
   find_aliases(flow->kernel, memory);
   return true;
 }

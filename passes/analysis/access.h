@@ -32,6 +32,7 @@ struct access {
   uint64_t size;
   bool writes;
   bool is_steady; /* a load that was hoisted */
+  bool is_cell;   /* a store of a variable whose loads are a phi */
   bool in_helper;
   struct object *object; /* null for a local */
 
@@ -40,7 +41,8 @@ struct access {
   uint8_t place;   /* an enum specpar_place */
   bool is_covered; /* by a store that every iteration makes, which stands for it in traces */
   bool needs_inspection, needs_trace;
-  enum treatment inspected, traced;
+  enum treatment inspected, traced, journalled;
+  unsigned watch; /* the number of its span, if the journalled body watches it */
 };
 
 struct memory {
@@ -59,6 +61,8 @@ static inline bool is_private_access(const struct access *access) {
 bool find_accesses(const struct flow *flow, struct memory *memory, struct refusal *refusal);
 /* The object's only root, if it has just one and that is the same in every iteration. */
 Value fixed_root(const struct kernel *kernel, const struct object *object);
+/* Whether the loop means to write it, or what lies beside it. */
+bool is_beside_a_write(const struct object *object);
 bool types_may_alias(const struct object *first, const struct object *second);
 bool has_root(const struct object *object, Value root);
 bool share_a_root(const struct object *first, const struct object *second);

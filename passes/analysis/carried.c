@@ -29,7 +29,7 @@ static uint64_t memory_of(const struct flow *flow, const struct carried_values *
     return 0;
   if (map_get(*path, kernel->phis[index]))
     return (uintptr_t)map_get(*path, kernel->phis[index]);
-  for (size_t other = 0; other < kernel->carried_count; other++) {
+  for (size_t other = 0; other < arrlenu(kernel->phis); other++) {
     if (values->all[other].kind != CARRIED_RECURRENCE || !map_get(slice, kernel->phis[other]))
       continue;
     uint64_t memory = memory_of(flow, values, other, path);
@@ -58,9 +58,7 @@ bool reject_carried(const struct flow *flow, size_t index, struct refusal *refus
   return reject(refusal, adds ? REASON_FLOAT_REDUCTION : REASON_CARRIED_VALUE, next);
 }
 
-/* The slice runs on the caller before the chunks, where nothing could stop an endless loop. */
 static bool can_run_ahead(const struct flow *flow, Map slice, bool *may_fault) {
-  bool loops = false, uncertain = flow->kernel->leaves;
   EACH(block, flow->blocks) {
     EACH_INSTRUCTION(instruction, *block) {
       if (!map_get(slice, instruction))
@@ -69,12 +67,10 @@ static bool can_run_ahead(const struct flow *flow, Map slice, bool *may_fault) {
           needs_speculation(instruction) ||
           (opcode(instruction) == LLVMLoad && local_of(operand(instruction, 0))))
         return false;
-      loops |= sp_loop_of(*block) != flow->kernel->loop;
-      uncertain |= opcode(instruction) == LLVMLoad;
       *may_fault |= opcode(instruction) == LLVMLoad;
     }
   }
-  return !(loops && uncertain);
+  return true;
 }
 
 /* Until it has forgotten, a slice sees wrong values, on which an inner loop might never end. */
@@ -94,20 +90,19 @@ bool can_compute_ahead(const struct flow *flow, const struct carried_values *val
   slice_value(flow, &slice, flow->kernel->phis[index]);
   return can_run_ahead(flow, slice, &may_fault) &&
          (usable_memory(flow, values, index, slice) ||
-          (!is_swapped(flow->kernel, index) &&
-           LEAST_WORK_PER_SLICE * iteration_cost(flow, &slice) <= iteration_cost(flow, NULL)));
+          (!is_swapped(flow->kernel, index) && is_small_share(flow, slice, LEAST_WORK_PER_SLICE)));
 }
 
 void slice_recurrences(const struct flow *flow, struct carried_values *values) {
   bool forgets = true;
-  for (size_t c = 0; c < flow->kernel->carried_count; c++) {
+  for (size_t c = 0; c < arrlenu(values->all); c++) {
     if (values->all[c].kind != CARRIED_RECURRENCE)
       continue;
     values->has_recurrence = true;
     slice_value(flow, &values->ahead, flow->kernel->phis[c]);
   }
   can_run_ahead(flow, values->ahead, &values->ahead_may_fault);
-  for (size_t c = 0; c < flow->kernel->carried_count; c++)
+  for (size_t c = 0; c < arrlenu(values->all); c++)
     if (values->all[c].kind == CARRIED_RECURRENCE) {
       uint64_t memory = usable_memory(flow, values, c, values->ahead);
       values->memory = MAX(values->memory, memory);
@@ -119,7 +114,7 @@ void slice_recurrences(const struct flow *flow, struct carried_values *values) {
 
 void classify_carried(const struct flow *flow, struct carried_values *values) {
   const struct kernel *kernel = flow->kernel;
-  for (size_t c = 0; c < kernel->carried_count; c++) {
+  for (size_t c = 0; c < arrlenu(kernel->phis); c++) {
     struct carried carried = {.phi = kernel->phis[c]};
     carried.kind = !LLVMGetFirstUse(carried.phi)          ? CARRIED_UNREAD
                    : match_induction(kernel, &carried)    ? CARRIED_INDUCTION

@@ -31,7 +31,7 @@ Scev useful_bound(sp_loop *loop) {
              : NULL;
 }
 
-uint64_t block_weight(const struct flow *flow, Block block) {
+static uint64_t weight_of(const struct flow *flow, Block block, Map brief) {
   Value function = LLVMGetBasicBlockParent(block);
   uint64_t product = is_helper(function) ? GUESSED_TRIPS : 1;
   for (sp_loop *loop = sp_loop_of(block); loop && loop != flow->kernel->loop;
@@ -40,22 +40,33 @@ uint64_t block_weight(const struct flow *flow, Block block) {
     int64_t low = 0, high = 0;
     bool known = count && sp_scev_kind(count) == SCEV_CONSTANT &&
                  sp_scev_signed_range(function, count, &low, &high) && low >= 0;
-    product =
-        MIN(product * (known ? (uint64_t)MIN(low, COST_LIMIT) + 1 : GUESSED_TRIPS), COST_LIMIT);
+    const uint64_t guess = !count && map_get(brief, sp_loop_header(loop)) ? 1 : GUESSED_TRIPS;
+    product = MIN(product * (known ? (uint64_t)MIN(low, COST_LIMIT) + 1 : guess), COST_LIMIT);
   }
   return product;
 }
 
-uint64_t iteration_cost(const struct flow *flow, const Map *part) {
+uint64_t block_weight(const struct flow *flow, Block block) { return weight_of(flow, block, NULL); }
+
+static uint64_t cost_of(const struct flow *flow, const Map *part, Map brief) {
   uint64_t total = 0;
   EACH(block, flow->all_blocks) {
     uint64_t cost = 0;
     EACH_INSTRUCTION(instruction, *block)
       if (!part || map_get(*part, instruction))
         cost += instruction_cost(instruction);
-    total += cost * block_weight(flow, *block);
+    total += cost * weight_of(flow, *block, brief);
   }
   return total;
+}
+
+uint64_t iteration_cost(const struct flow *flow, const Map *part) {
+  return cost_of(flow, part, NULL);
+}
+
+/* An uncounted loop in the slice mostly retries a draw or skips a separator, and is soon over. */
+bool is_small_share(const struct flow *flow, Map slice, uint64_t denominator) {
+  return denominator * cost_of(flow, &slice, slice) <= cost_of(flow, NULL, slice);
 }
 
 bool is_uneven(const struct flow *flow, Map varying) {

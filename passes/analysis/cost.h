@@ -13,6 +13,8 @@ uint64_t instruction_cost(Value instruction);
 uint64_t block_weight(const struct flow *flow, Block block);
 /* One iteration of the kernel, counting only the instructions in `part` if that is not null. */
 uint64_t iteration_cost(const struct flow *flow, const Map *part);
+/* Whether the slice may well be no more than that fraction of an iteration. */
+bool is_small_share(const struct flow *flow, Map slice, uint64_t denominator);
 /* Whether some iterations run their inner loops for longer than others. */
 bool is_uneven(const struct flow *flow, Map varying);
 

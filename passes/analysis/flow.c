@@ -100,6 +100,14 @@ void flow_analyse(struct flow *flow, const struct kernel *kernel) {
   }
 }
 
+bool any_instruction(const struct flow *flow, bool (*test)(Value)) {
+  EACH(block, flow->all_blocks)
+    EACH_INSTRUCTION(instruction, *block)
+      if (test(instruction))
+        return true;
+  return false;
+}
+
 bool is_unconditional(const struct flow *flow, Block block) {
   for (sp_loop *loop = sp_loop_of(block); loop; loop = sp_loop_parent(loop)) {
     if (!block || !sp_loop_latch(loop) || !sp_block_dominates(block, sp_loop_latch(loop)))

@@ -18,6 +18,8 @@ void flow_analyse(struct flow *flow, const struct kernel *kernel);
 static inline Block *controllers_of(const struct flow *flow, Block block) {
   return map_get(flow->controllers, block);
 }
+/* Whether the test holds for any instruction of the loop or its helpers. */
+bool any_instruction(const struct flow *flow, bool (*test)(Value));
 /* Whether the block runs in every iteration of all the loops around it. */
 bool is_unconditional(const struct flow *flow, Block block);
 

@@ -8,13 +8,6 @@ bool is_indexing(Value value) {
          (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr);
 }
 
-static unsigned parameter_number(Value parameter) {
-  unsigned number = 0;
-  while (LLVMGetParam(LLVMGetParamParent(parameter), number) != parameter)
-    number++;
-  return number;
-}
-
 /* The pointers that this one is a choice between, if it is. */
 static Value *sources_of(Value pointer) {
   Value *sources = NULL;
@@ -129,7 +122,10 @@ bool is_fixed_root(const struct kernel *kernel, Value root) {
 static Value in_host(const struct kernel *kernel, Value root) {
   if (calls(root, "llvm.threadlocal.address"))
     return operand(root, 0);
-  return LLVMIsAArgument(root) ? kernel_origin(kernel, root) : LLVMIsAGlobalValue(root);
+  /* A carried pointer starts each entry with any of its phi's values. */
+  return LLVMIsAArgument(root) && LLVMGetParamParent(root) == kernel->function
+             ? kernel->origins[parameter_number(root)]
+             : LLVMIsAGlobalValue(root);
 }
 
 bool roots_may_alias(const struct kernel *kernel, Value first, Value second) {
@@ -157,16 +153,4 @@ bool is_affine(sp_loop *loop, Value pointer) {
       return false;
   }
   return sp_scev_is_invariant(scev, loop);
-}
-
-int read_operand(Value instruction) {
-  if (opcode(instruction) == LLVMLoad)
-    return 0;
-  return LLVMIsAMemIntrinsic(instruction) && !LLVMIsAMemSetInst(instruction) ? 1 : -1;
-}
-
-int written_operand(Value instruction) {
-  if (opcode(instruction) == LLVMStore)
-    return 1;
-  return LLVMIsAMemIntrinsic(instruction) ? 0 : -1;
 }

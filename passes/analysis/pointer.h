@@ -23,8 +23,4 @@ Value find_escape(Value local);
 /* heap.c */
 void localise_heap_blocks(Value *functions);
 
-/* The operand that an instruction reads or writes memory through, or -1. */
-int read_operand(Value instruction);
-int written_operand(Value instruction);
-
 #endif

@@ -79,7 +79,7 @@ static int compare(int64_t a, int64_t b) { return (a > b) - (a < b); }
 static int64_t kind_of(const struct region *region) {
   return region->writes | region->is_steady << 1 | region->is_ahead << 2 | region->is_certain << 3 |
          region->is_guarded << 4 | region->accesses[0]->is_deferred << 5 |
-         region->accesses[0]->place << 6;
+         region->accesses[0]->is_cell << 6 | region->accesses[0]->place << 7;
 }
 
 /* `address` holds a number for the pair of base and shift while regions are being merged. */

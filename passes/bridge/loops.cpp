@@ -50,7 +50,8 @@ bool sp_edge_dominates(LLVMBasicBlockRef From, LLVMBasicBlockRef To, LLVMBasicBl
 }
 
 LLVMBasicBlockRef sp_immediate_dominator(LLVMBasicBlockRef Block) {
-  return wrap(dominators(unwrap(Block)).getNode(unwrap(Block))->getIDom()->getBlock());
+  const DomTreeNode *Node = dominators(unwrap(Block)).getNode(unwrap(Block));
+  return Node && Node->getIDom() ? wrap(Node->getIDom()->getBlock()) : nullptr;
 }
 
 bool sp_dominates(LLVMValueRef First, LLVMValueRef Second) {

@@ -87,6 +87,8 @@ bool kernel_close(struct kernel *kernel) {
   if (!is_reducible(kernel->function))
     return reject(&kernel->refusal, REASON_ODD_CONTROL_FLOW, NULL);
   build_loop(kernel);
+  if (kernel->options.carries_cells)
+    kernel_carry_cells(kernel);
   kernel_expose_strides(kernel);
   if (!kernel_count_trips(kernel))
     return false;
@@ -98,5 +100,5 @@ bool kernel_close(struct kernel *kernel) {
   kernel->leaves = kernel->helpers_leave;
   EACH_BLOCK(block, kernel->function)
     kernel->leaves |= is_leave(block);
-  return true;
+  return kernel->leaves || !kernel->unbounded || reject(&kernel->refusal, REASON_NOT_COUNTED, NULL);
 }

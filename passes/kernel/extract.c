@@ -46,13 +46,6 @@ static void need(struct extraction *extraction, Value value, int depth) {
   }
 }
 
-static bool has(Value *values, Value value) {
-  EACH(known, values)
-    if (*known == value)
-      return true;
-  return false;
-}
-
 /* The operands of `specpar.next`, as values of the host. */
 static Value *handed_on(struct kernel *kernel) {
   const struct host *host = kernel->host;
@@ -62,7 +55,7 @@ static Value *handed_on(struct kernel *kernel) {
   if (host->exit) {
     EACH_PHI(phi, host->exit) {
       Value result = incoming_from(phi, host->latch);
-      if (is_inside(host, result) && !has(values, result)) {
+      if (is_inside(host, result) && !is_among(result, values)) {
         arrput(values, result);
         arrput(kernel->results, result);
       }
@@ -137,12 +130,9 @@ static bool is_sole_access(const struct kernel *kernel, Value input) {
 }
 
 bool is_unaliased_input(Value value) {
-  for (unsigned p = 0; LLVMIsAArgument(value) && p < LLVMCountParams(LLVMGetParamParent(value));
-       p++)
-    if (LLVMGetParam(LLVMGetParamParent(value), p) == value)
-      return LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(value), p + 1,
-                                         attribute_kind("noalias"));
-  return false;
+  return LLVMIsAArgument(value) &&
+         LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(value), parameter_number(value) + 1,
+                                     attribute_kind("noalias"));
 }
 
 bool kernel_extract(struct kernel *kernel) {

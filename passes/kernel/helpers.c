@@ -55,12 +55,8 @@ static void cut_obstacles(struct kernel *kernel, Value helper) {
     arrput(firsts, instruction);
     break;
   }
-  Block leave = new_leave_block(helper);
-  EACH(first, firsts) {
-    Block block = block_of(*first);
-    sp_split_before(*first);
-    jump_to(block, leave);
-  }
+  EACH(first, firsts)
+    leave_before(*first);
   sp_remove_unreachable_blocks(helper);
 }
 

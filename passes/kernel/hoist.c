@@ -11,13 +11,6 @@ struct hoisting {
   Value *loads; /* those hoisted */
 };
 
-static bool is_carried(const struct kernel *kernel, Value value) {
-  for (unsigned c = 0; LLVMIsAArgument(value) && c < kernel->carried_count; c++)
-    if (value == LLVMGetParam(kernel->function, c))
-      return !map_get(kernel->settled, value);
-  return false;
-}
-
 /* The address of a local is not invariant: each thread has its own. */
 static bool is_invariant(const struct hoisting *hoisting, Value value) {
   if (LLVMIsAInstruction(value))
@@ -197,12 +190,14 @@ static bool trace_web(const struct hoisting *hoisting, Value value, struct web *
     return true;
   }
   if (LLVMIsAArgument(value)) {
-    Value origin = kernel_origin(kernel, value);
+    const unsigned number = parameter_number(value);
+    Value origin = kernel->origins[number];
     arrput(web->copies, value);
-    for (unsigned c = 0; c < kernel->carried_count; c++)
-      if (value == LLVMGetParam(kernel->function, c))
-        return !LLVMIsAConstant(origin) && trace_web(hoisting, next_value(kernel, c), web);
-    return may_mirror_memory(origin);
+    if (number >= kernel->carried_count)
+      return may_mirror_memory(origin);
+    return (next_value(kernel, number) == value ||
+            !LLVMIsAConstant(incoming_from(origin, kernel->host->preheader))) &&
+           trace_web(hoisting, next_value(kernel, number), web);
   }
   if (web->load || !is_read(value) || !is_invariant(hoisting, value))
     return false;

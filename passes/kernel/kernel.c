@@ -27,12 +27,15 @@ Block new_leave_block(Value function) {
   return block;
 }
 
-Value kernel_origin(const struct kernel *kernel, Value parameter) {
-  for (unsigned p = 0; p < arrlen(kernel->origins); p++)
-    if (LLVMGetParam(kernel->function, p) == parameter)
-      return p < kernel->carried_count ? incoming_from(kernel->origins[p], kernel->host->preheader)
-                                       : kernel->origins[p];
-  return NULL;
+void leave_before(Value instruction) {
+  Block block = block_of(instruction);
+  sp_split_before(instruction);
+  jump_to(block, new_leave_block(LLVMGetBasicBlockParent(block)));
+}
+
+bool is_carried(const struct kernel *kernel, Value value) {
+  return LLVMIsAArgument(value) && parameter_number(value) < kernel->carried_count &&
+         !map_get(kernel->settled, value);
 }
 
 void kernel_tidy(Value function) { sp_run_passes(function, TIDY); }
@@ -54,18 +57,21 @@ void kernel_discard(struct kernel *kernel) {
   }
 }
 
-bool kernel_build(struct kernel *kernel, const struct host *host, bool speculates_calls) {
-  *kernel = (struct kernel){.host = host, .speculates_calls = speculates_calls};
+bool kernel_build(struct kernel *kernel, const struct host *host, struct kernel_options options) {
+  *kernel = (struct kernel){.host = host, .options = options};
   if (!kernel_extract(kernel) || !kernel_inline_calls(kernel, kernel->function) ||
       !kernel_make_helpers(kernel))
     return false;
-  for (int round = 0; round == 0 || (kernel->changed && round < MOST_ROUNDS); round++) {
+  for (int round = 0; round == 0 || (kernel->changed && round < MOST_ROUNDS + kernel->is_cut);
+       round++) {
     if (kernel->changed)
       kernel_tidy(kernel->function);
     kernel->changed = false;
     if (!(round ? kernel_prune(kernel) : kernel_cut_cold_paths(kernel)))
       return false;
     kernel_hoist(kernel);
+    if (!round)
+      kernel_cut_updates(kernel);
   }
   return kernel_close(kernel);
 }

@@ -28,8 +28,19 @@ struct host {
   LLVMMetadataRef location;
 };
 
+/* What the plan asks for. All but the last take a second attempt, once the first has shown a need.
+ */
+struct kernel_options {
+  bool speculates_calls; /* Allocation and output are kept, for a speculative body, not cut off. */
+  bool cuts_updates;     /* of shared variables, where they look rare */
+  Map pinned;            /* the host's phis whose updates are cut off */
+  bool carries_cells;
+  bool may_be_unbounded;
+};
+
 struct kernel {
   const struct host *host;
+  struct kernel_options options;
   Value function;
   Value *origins; /* each parameter's value in the host; a phi for a carried one */
   unsigned carried_count;
@@ -39,8 +50,8 @@ struct kernel {
                   assigned */
   Value *helpers, *helper_origins;
   bool helpers_leave;
-  bool speculates_calls; /* Allocation and output are kept, for a traced body, and not cut off. */
-  bool could_speculate;  /* there are such calls */
+  bool could_speculate; /* it has calls that only a speculative body can make */
+  bool is_cut;          /* an update was cut off */
   struct refusal refusal;
   struct refusal cold; /* the first instruction that was cut off, if any */
   bool changed;        /* since LLVM's passes last tidied it */
@@ -49,10 +60,12 @@ struct kernel {
   /* Once closed. */
   sp_loop *loop;
   Block entry, header, latch, exit;
-  Value counter, *phis;
+  Value counter, *phis; /* those of the carried parameters, then those of the cells */
+  Value *cells; /* the entry block's load of each variable in memory that is carried in a phi */
   Value trips, finishes, test;
   bool leaves;
-  bool limited; /* an exit was folded into the trip count */
+  bool limited;   /* an exit was folded into the trip count */
+  bool unbounded; /* only leaving ends it */
 };
 
 static inline Value next_value(const struct kernel *kernel, size_t index) {
@@ -64,12 +77,15 @@ static inline bool is_leave(Block block) {
 }
 
 /* Runs all of the stages below. False leaves the reason in `kernel->refusal`. */
-bool kernel_build(struct kernel *kernel, const struct host *host, bool speculates_calls);
+bool kernel_build(struct kernel *kernel, const struct host *host, struct kernel_options options);
 void kernel_discard(struct kernel *kernel);
 /* The kernel's function, then its helpers. */
 Value *kernel_functions(const struct kernel *kernel);
-/* The host's value for a parameter, on entry to the loop. */
-Value kernel_origin(const struct kernel *kernel, Value parameter);
+/* Whether the value is a parameter that changes from one iteration to the next. */
+bool is_carried(const struct kernel *kernel, Value value);
+/* Whether the value steers a choice between keeping and replacing it, as a best result so far does.
+ */
+bool is_bound(Value carried, Value next);
 
 /* The stages, and what they share. */
 bool kernel_extract(struct kernel *kernel);
@@ -81,14 +97,29 @@ void isolate_helper_calls(Value function);
 void kernel_tidy(Value function);
 bool kernel_cut_cold_paths(struct kernel *kernel);
 void kernel_hoist(struct kernel *kernel);
+void kernel_cut_updates(struct kernel *kernel);
+void kernel_carry_cells(struct kernel *kernel);
 bool kernel_close(struct kernel *kernel);
 void kernel_expose_strides(struct kernel *kernel);
 bool kernel_count_trips(struct kernel *kernel);
 /* Branches as the host's latch does, where the builder stands. */
 Value build_latch_test(const struct kernel *kernel, Block onwards, Block out);
 
+/* Bytes at an address that is the same in every iteration. Any others have no base. */
+struct place {
+  Value base;
+  int64_t offset;
+  uint64_t size;
+};
+
+/* Of the instruction's operand at that position, which may be -1. */
+struct place place_of(const struct kernel *kernel, Value instruction, int position);
+bool places_overlap(struct place first, struct place second);
+
 Value marker(const char *name);
 Block new_leave_block(Value function);
+/* Makes the iteration leave instead of reaching the instruction. */
+void leave_before(Value instruction);
 /* Sends every path that cannot finish the iteration straight to a leave block. */
 bool kernel_prune(struct kernel *kernel);
 /* A path to such a block is a promise that it is not taken. */

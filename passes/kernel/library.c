@@ -2,6 +2,7 @@
  * runtime/hooks/library.c, which is then inlined and analysed like the user's own code. */
 #include "kernel/effects.h"
 #include "kernel/kernel.h"
+#include "specpar/abi.h"
 #include "support/hooks.h"
 
 static const struct substitute {
@@ -72,7 +73,7 @@ static void substitute(struct kernel *kernel, Value call, const struct substitut
       (calls(call, "qsort") && !is_safe_comparison(operand(call, 3), operand(call, 2))))
     return;
   kernel->could_speculate |= entry->speculative;
-  if (entry->speculative && !kernel->speculates_calls)
+  if (entry->speculative && !kernel->options.speculates_calls)
     return;
   Value *arguments = NULL;
   for (unsigned a = 0; a < LLVMGetNumArgOperands(call); a++)
@@ -118,7 +119,7 @@ static void prepare_output(struct kernel *kernel, Value call,
       (output->format >= 0 && !find_strings(call, output->format, &strings)))
     return;
   kernel->could_speculate = true;
-  if (!kernel->speculates_calls)
+  if (!kernel->options.speculates_calls)
     return;
   Builder builder = before(call);
   if (output->stream >= 0)
@@ -136,7 +137,53 @@ static void prepare_output(struct kernel *kernel, Value call,
   mark_as_output(call);
 }
 
+/* Whether it is restored only within the kernel, and so is never a real stack pointer. */
+static bool is_own_mark(Value save) {
+  EACH_USER(user, save)
+    if (!calls(user, "llvm.stackrestore"))
+      return false;
+  return calls(save, "llvm.stacksave");
+}
+
+static bool is_variable_length_array(Value instruction) {
+  return opcode(instruction) == LLVMAlloca && obstacle(instruction) &&
+         LLVMGetAlignment(instruction) <= SPECPAR_LINE;
+}
+
+/* A stale length could jump over the stack's guard page, so such arrays get a stack of their own.
+ */
+static void move_off_stack(struct kernel *kernel) {
+  Value *found = NULL;
+  EACH_IN_FUNCTION(instruction, kernel->function)
+    if (is_own_mark(instruction) || is_variable_length_array(instruction))
+      arrput(found, instruction);
+  kernel->could_speculate |= found != NULL;
+  for (ptrdiff_t f = 0; kernel->options.speculates_calls && f < arrlen(found); f++) {
+    Value instruction = found[f];
+    if (opcode(instruction) == LLVMAlloca) {
+      Value count = to_word(before(instruction), operand(instruction, 0), false);
+      Value size = word(LLVMABISizeOfType(ir.layout, LLVMGetAllocatedType(instruction)));
+      replace(instruction,
+              call_hook(ir.builder, "__specpar_scratch_on_stack", VALUES(count, size)));
+      continue;
+    }
+    Value mark = call_hook(before(instruction), "__specpar_stack_save", NULL, 0);
+    while (LLVMGetFirstUse(instruction)) {
+      Value restore = LLVMGetUser(LLVMGetFirstUse(instruction));
+      call_hook(before(restore), "__specpar_stack_restore", VALUES(mark));
+      erase(restore);
+    }
+    erase(instruction);
+  }
+  /* Only what is left on the real stack may have marks of its lifetime. */
+  EACH_IN_FUNCTION(instruction, kernel->function)
+    if (calls(instruction, "llvm.lifetime.") && calls(operand(instruction, 0), "__specpar_"))
+      erase(instruction);
+}
+
 void kernel_use_library(struct kernel *kernel, Value function) {
+  if (function == kernel->function)
+    move_off_stack(kernel);
   EACH_IN_FUNCTION(instruction, function) {
     Value callee = callee_of(instruction);
     if (!callee || !LLVMIsDeclaration(callee) || LLVMGetIntrinsicID(callee))

@@ -1,6 +1,9 @@
 /* Works out, in the entry block, how many iterations the kernel has. */
 #include "kernel/kernel.h"
 
+/* Stands for the trip count of a loop that has none. A longer one enters the runtime again. */
+static const uint64_t UNBOUNDED_TRIPS = (uint64_t)1 << 40;
+
 static void assume(Value condition) {
   call(ir.builder, marker("specpar.assume"), VALUES(condition));
 }
@@ -142,12 +145,13 @@ bool kernel_count_trips(struct kernel *kernel) {
   Value limit = fold_counted_exits(kernel);
   sp_move_before(kernel->next, terminator(kernel->latch));
   kernel->limited = limit;
-  if (!back_edges && !limit)
+  kernel->unbounded = !back_edges && !limit;
+  if (kernel->unbounded && !kernel->options.may_be_unbounded)
     return reject(&kernel->refusal, REASON_NOT_COUNTED, NULL);
   if (!back_edges) {
     if (kernel->host->exit)
       leave_at_latch(kernel);
-    kernel->trips = limit;
+    kernel->trips = limit ? limit : word(UNBOUNDED_TRIPS);
     kernel->finishes = flag(false);
     return true;
   }

@@ -31,6 +31,18 @@ static bool is_displaced(const struct region *region) {
          is_private(region);
 }
 
+static bool are_deferred(const struct region *a, const struct region *b) {
+  return a->accesses[0]->is_deferred && b->accesses[0]->is_deferred;
+}
+
+/* Deferred accesses keep their order among themselves. But a cell's phi misses other stores. */
+static bool need_no_guard(const struct region *a, const struct region *b) {
+  const struct access *x = a->accesses[0], *y = b->accesses[0];
+  if (are_deferred(a, b) && a->writes && b->writes && (x->is_cell || y->is_cell))
+    return x->is_cell && y->is_cell && a->base == b->base && a->shift == b->shift;
+  return are_deferred(a, b) || (!a->writes && !b->writes);
+}
+
 static void demand(const struct region *region, bool inspection, bool trace) {
   EACH(access, region->accesses) {
     (*access)->needs_inspection |= inspection;
@@ -49,6 +61,8 @@ static void entangle(struct loop_plan *plan, const struct object *from, const st
 
 static void leave_unresolved(struct loop_plan *plan, const struct region *a,
                              const struct region *b) {
+  if (are_deferred(a, b)) /* Nothing at run time compares those. */
+    reject(&plan->refusal, REASON_SAME_ADDRESS, instruction_of(a));
   demand(a, true, true);
   demand(b, true, true);
   entangle(plan, a->accesses[0]->object, b->accesses[0]->object);
@@ -57,12 +71,19 @@ static void leave_unresolved(struct loop_plan *plan, const struct region *a,
     plan->unresolved = instruction_of(a->accesses[0]->has_footprint ? b : a);
 }
 
+static bool moves(const struct loop_plan *plan, const struct region *region) {
+  return map_get(plan->varying, pointer_of(region->accesses[0])) &&
+         region->accesses[0]->has_footprint;
+}
+
 static void compare_on_entry(struct loop_plan *plan, struct region *a, struct region *b) {
   struct expressions *e = &plan->expressions;
   struct specpar_pair pair = {
       region_address(e, a),  a->high - a->low,     region_address(e, b), b->high - b->low, 0,
       a->accesses[0]->place, b->accesses[0]->place};
-  if (!pair.first || !pair.second || arrlen(plan->pairs) >= MOST_PAIRS) {
+  if (!pair.first || !pair.second ||
+      (plan->kernel.unbounded && (moves(plan, a) || moves(plan, b))) ||
+      arrlen(plan->pairs) >= MOST_PAIRS) {
     leave_unresolved(plan, a, b);
     return;
   }
@@ -74,12 +95,16 @@ static void compare_on_entry(struct loop_plan *plan, struct region *a, struct re
   const bool loose = !deferred && (plan->private_roots ? precision == VAGUE
                                                        : (precision != EXACT && same_root) ||
                                                              a->is_guarded || b->is_guarded);
-  const bool traced = (precision == VAGUE && same_root) ||
-                      (plan->forced == SPECPAR_TRACE && !steady &&
-                       types_may_alias(a->accesses[0]->object, b->accesses[0]->object));
+  const bool traced =
+      !are_deferred(a, b) && ((precision == VAGUE && same_root) ||
+                              (specpar_scheme_speculates(plan->forced) && !steady &&
+                               types_may_alias(a->accesses[0]->object, b->accesses[0]->object)));
+  /* Which stores may go in place is decided from the accesses that need a trace. */
+  const bool journalled =
+      traced || (same_root && !steady && !deferred && plan->forced != SPECPAR_IN_PLACE);
   pair.flags = (is_displaced(a) || is_displaced(b) ? SPECPAR_PAIR_STRICT : 0) |
                (same_root ? 0 : SPECPAR_PAIR_APART) | (loose ? SPECPAR_PAIR_LOOSE : 0) |
-               (traced ? SPECPAR_PAIR_TRACED : 0);
+               (traced ? SPECPAR_PAIR_TRACED : 0) | (journalled ? SPECPAR_PAIR_JOURNALLED : 0);
   demand(a, loose, traced);
   demand(b, loose, traced);
   plan->has_loose_pair |= loose;
@@ -144,8 +169,7 @@ static bool is_exact(const struct loop_plan *plan, const struct region *region) 
 static bool compare(struct comparison *comparison, struct region *a, struct region *b) {
   struct loop_plan *plan = comparison->plan;
   const struct access *x = a->accesses[0], *y = b->accesses[0];
-  if ((!a->writes && !b->writes) ||
-      (x->is_deferred && y->is_deferred)) /* Those keep their order. */
+  if (need_no_guard(a, b))
     return true;
   if (is_private(a) && is_private(b) && fixed_root(&plan->kernel, x->object) &&
       fixed_root(&plan->kernel, y->object)) {
@@ -234,5 +258,5 @@ bool plan_dependences(struct loop_plan *plan) {
     set_add(&done, *object);
   }
   find_covered_accesses(plan);
-  return true;
+  return !plan->refusal.reason;
 }

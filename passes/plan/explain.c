@@ -7,7 +7,9 @@ const char *plan_summary(const struct loop_plan *plan) {
 #undef X
   const char *text = NULL;
   for (int scheme = 0; scheme < SPECPAR_SCHEME_COUNT; scheme++) {
-    if (!has_scheme(plan, scheme))
+    /* `trace` and `check-only` come as a pair, and only the one that was asked for is named. */
+    if (!has_scheme(plan, scheme) ||
+        (plan->forced == ANY_SCHEME ? scheme == SPECPAR_CHECK_ONLY : scheme != plan->forced))
       continue;
     text = text ? format("%s, else '%s'", text, specpar_scheme_name(scheme))
                 : format("loop parallelised with scheme '%s' (%s)", specpar_scheme_name(scheme),
@@ -35,7 +37,7 @@ static const char *guard_of(const struct loop_plan *plan, const struct access *a
                                            [TREAT_EXCLUDE] = "logged, and replayed in order"};
   if (access->is_deferred)
     return TREATMENTS[TREAT_EXCLUDE];
-  if (is_private_access(access))
+  if (is_private_access(access) && !specpar_scheme_is_ordered(__builtin_ctz(plan->schemes)))
     return "private";
   if (!access->object->aliases)
     return "read-only";
@@ -45,7 +47,9 @@ static const char *guard_of(const struct loop_plan *plan, const struct access *a
     return "range-checked";
   if (has_scheme(plan, SPECPAR_INSPECT))
     return access->inspected == TREAT_PLAIN ? "range-checked" : "inspected";
-  return access->traced == TREAT_PLAIN ? "range-checked" : TREATMENTS[access->traced];
+  const enum treatment treatment =
+      has_scheme(plan, SPECPAR_TRACE) ? access->traced : access->journalled;
+  return treatment == TREAT_PLAIN ? "range-checked" : TREATMENTS[treatment];
 }
 
 static const char *describe_object(const struct loop_plan *plan, const struct object *object) {
@@ -68,6 +72,8 @@ const char **plan_details(const struct loop_plan *plan) {
     arrput(lines, describe_object(plan, *object));
   if (plan->unresolved)
     arrput(lines, format("the addresses of %s are not known on entry", describe(plan->unresolved)));
+  if (plan->kernel.is_cut)
+    arrput(lines, "an iteration that changes a variable that all of them test runs in order");
   if (plan->kernel.cold.reason)
     arrput(lines, format("an iteration that reaches %s runs in order", plan->kernel.cold.culprit));
   else if (plan->kernel.leaves)

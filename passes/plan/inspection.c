@@ -3,13 +3,6 @@
 
 #include "kernel/effects.h"
 
-static bool is_beside_a_write(const struct object *object) {
-  EACH(alias, object->aliases)
-    if ((*alias)->is_written && share_a_root(object, *alias))
-      return true;
-  return false;
-}
-
 bool is_bystander(const struct loop_plan *plan, const struct access *access) {
   return opcode(access->instruction) == LLVMLoad && !access->in_helper && !access->length &&
          !access->has_footprint && fixed_root(&plan->kernel, access->object) &&

@@ -29,16 +29,30 @@ static bool try_deferring(const struct loop_plan *plan, struct deferral *deferra
 }
 
 static bool order_carried(struct loop_plan *plan) {
+  const struct kernel *kernel = &plan->kernel;
   struct carried *all = plan->carried.all;
   EACH(carried, all)
     if (carried->kind == CARRIED_RECURRENCE)
       try_deferring(plan, &plan->deferral, carried->phi, true,
-                    plan->forced != ANY_SCHEME || has_hint(plan->kernel.host->function, HINT_TRY));
-  EACH(carried, all)
-    if (carried->kind == CARRIED_RECURRENCE && !is_deferred(&plan->deferral, carried->phi) &&
-        !can_compute_ahead(&plan->flow, &plan->carried, carried - all) &&
-        !try_deferring(plan, &plan->deferral, carried->phi, false, false))
-      return reject_carried(&plan->flow, carried - all, &plan->refusal);
+                    plan->forced != ANY_SCHEME || has_hint(kernel->host->function, HINT_TRY));
+  for (size_t c = 0; c < arrlenu(all); c++) {
+    if (all[c].kind != CARRIED_RECURRENCE || is_deferred(&plan->deferral, all[c].phi) ||
+        can_compute_ahead(&plan->flow, &plan->carried, c) ||
+        try_deferring(plan, &plan->deferral, all[c].phi, false, false))
+      continue;
+    if (!plan->refusal.reason)
+      reject_carried(&plan->flow, c, &plan->refusal);
+    if (c < kernel->carried_count && is_bound(all[c].phi, next_value(kernel, c)))
+      set_add(&plan->bounds_carried, kernel->origins[c]);
+  }
+  return !plan->refusal.reason;
+}
+
+static bool order_cells(struct loop_plan *plan) {
+  EACH(access, plan->memory.accesses)
+    if ((*access)->is_cell &&
+        !try_deferring(plan, &plan->deferral, (*access)->instruction, false, false))
+      return reject(&plan->refusal, REASON_SAME_ADDRESS, (*access)->instruction);
   return true;
 }
 
@@ -111,8 +125,14 @@ static bool order_stores(struct loop_plan *plan) {
         access->in_helper ? is_update(access) : !map_get(plan->varying, pointer_of(access));
     const bool always = repeats && !access->in_helper &&
                         runs_in_each_iteration(plan, block_of(access->instruction), &seen);
-    if ((repeats || is_histogram(plan, access)) &&
-        !try_deferring_store(plan, &plan->deferral, access) && always)
+    /* An ordered scheme is forced in order to see it deal with such updates itself. */
+    const bool is_shared =
+        repeats || (!specpar_scheme_is_ordered(plan->forced) && is_histogram(plan, access));
+    if (access->is_cell || (is_shared && try_deferring_store(plan, &plan->deferral, access)))
+      continue;
+    plan->shares_variable |=
+        !!place_of(&plan->kernel, access->instruction, (int)access->position).base;
+    if (always)
       return reject(&plan->refusal, REASON_SAME_ADDRESS, access->instruction);
   }
   return true;
@@ -127,7 +147,7 @@ static bool order_output(struct loop_plan *plan) {
 }
 
 bool plan_ordering(struct loop_plan *plan) {
-  if (!order_carried(plan))
+  if (!order_carried(plan) || !order_cells(plan))
     return false;
   plan_private_objects(plan);
   if (!order_stores(plan) || !order_output(plan))

@@ -4,32 +4,39 @@
 #include "analysis/cost.h"
 #include "analysis/pointer.h"
 #include "kernel/effects.h"
+#include "support/hints.h"
 
 /* An inspector that is most of the loop only does the work twice. */
 enum { MOST_SLICE_PERCENT = 70, DEAR_SLICE_PERCENT = 30 };
-enum { FEWEST_SPECULATED = 16, LONG_ITERATION = 1000 };
+enum { LONG_ITERATION = 1000 };
+/* A loop without a trip count has to count its iterations even when it runs in order. */
+enum { LEAST_UNBOUNDED_ITERATION = 60 };
 
-static bool has_effect(const struct loop_plan *plan) {
+static bool writes_memory(const struct loop_plan *plan) {
   EACH(object, plan->memory.objects)
     if ((*object)->is_written)
       return true;
+  return false;
+}
+
+static bool has_effect(const struct loop_plan *plan) {
   EACH(carried, plan->carried.all)
     if (carried->kind == CARRIED_REDUCTION)
       return true;
   /* A search has no effect but to leave. */
-  return plan->kernel.leaves || plan->deferral.segments;
+  return writes_memory(plan) || plan->kernel.leaves || plan->deferral.segments;
 }
 
 static bool analyse(struct loop_plan *plan) {
   const struct kernel *kernel = &plan->kernel;
-  Value *functions = kernel_functions(kernel);
-  localise_heap_blocks(functions);
-  EACH(function, functions) {
-    EACH_IN_FUNCTION(instruction, *function)
-      plan->needs_speculation |= needs_speculation(instruction);
-  }
-  plan->needs_speculation |= kernel->helpers_leave;
+  localise_heap_blocks(kernel_functions(kernel));
   flow_analyse(&plan->flow, kernel);
+  plan->needs_speculation =
+      kernel->helpers_leave || any_instruction(&plan->flow, needs_speculation);
+  if (kernel->unbounded && plan->forced == ANY_SCHEME &&
+      !has_hint(kernel->host->function, HINT_TRY) &&
+      iteration_cost(&plan->flow, NULL) < LEAST_UNBOUNDED_ITERATION)
+    return reject(&plan->refusal, REASON_NOT_COUNTED, NULL);
   classify_carried(&plan->flow, &plan->carried);
   if (!find_accesses(&plan->flow, &plan->memory, &plan->refusal))
     return false;
@@ -56,20 +63,22 @@ static bool needs_no_guard_but_ranges(const struct loop_plan *plan, struct refus
   return !plan->unresolved || reject(refusal, REASON_NO_FOOTPRINT, plan->unresolved);
 }
 
-/* A handful of long iterations would need huge logs, and one conflict would waste them all. */
 static bool has_too_few_iterations(const struct loop_plan *plan) {
   const uint64_t trips = plan->kernel.host->most_trips;
-  return trips && trips < FEWEST_SPECULATED && iteration_cost(&plan->flow, NULL) > LONG_ITERATION;
+  return trips && trips < SPECPAR_FEWEST_SPECULATED &&
+         iteration_cost(&plan->flow, NULL) > LONG_ITERATION;
 }
 
 static bool is_legal(struct loop_plan *plan, enum specpar_scheme scheme, struct refusal *refusal) {
-  if (plan->needs_speculation && scheme != SPECPAR_TRACE)
+  if (plan->needs_speculation && !specpar_scheme_speculates(scheme))
     return reject(refusal, REASON_SPECULATIVE_CALL, NULL);
   if (plan->wavefront_store && scheme != SPECPAR_WAVEFRONT)
     return reject(refusal, REASON_DEPENDENCE, plan->wavefront_store);
-  if (scheme == SPECPAR_TRACE && has_too_few_iterations(plan))
+  if (specpar_scheme_speculates(scheme) && has_too_few_iterations(plan))
     return reject(refusal, REASON_TOO_FEW, NULL);
-  if (scheme == SPECPAR_TRACE)
+  if (specpar_scheme_is_ordered(scheme))
+    return plan_journal(plan, scheme, refusal);
+  if (specpar_scheme_speculates(scheme))
     return plan_tracing(plan, refusal);
   if (scheme == SPECPAR_INSPECT)
     return plan_inspection(plan, refusal) && (plan->is_uniform || !has_too_few_iterations(plan) ||
@@ -84,8 +93,19 @@ static bool is_legal(struct loop_plan *plan, enum specpar_scheme scheme, struct 
 
 static bool offer(struct loop_plan *plan, enum specpar_scheme scheme) {
   const bool legal = is_legal(plan, scheme, &plan->refusal);
-  plan->schemes |= (unsigned)legal << scheme;
+  /* Under a launcher `check-only` stands in for `trace`, and elsewhere it is `trace`. */
+  const bool both =
+      scheme == SPECPAR_CHECK_ONLY || (scheme == SPECPAR_TRACE && plan->forced == ANY_SCHEME);
+  if (legal)
+    plan->schemes |= both ? 1U << SPECPAR_TRACE | 1U << SPECPAR_CHECK_ONLY : 1U << scheme;
   return legal;
+}
+
+/* `trace` costs less for each access; `repair` costs less for each conflict or exit. */
+static bool offer_speculation(struct loop_plan *plan) {
+  const bool repairs = offer(plan, SPECPAR_REPAIR);
+  const bool only_searches = plan->kernel.leaves && !writes_memory(plan);
+  return (repairs && only_searches) || offer(plan, SPECPAR_TRACE) || repairs;
 }
 
 static void choose_schemes(struct loop_plan *plan) {
@@ -101,24 +121,27 @@ static void choose_schemes(struct loop_plan *plan) {
 
   const bool inspected = has_scheme(plan, SPECPAR_INSPECT);
   if (inspected ? !direct && !plan->is_uniform : !direct || plan->has_traced_pair)
-    plan->has_dear_slice = offer(plan, SPECPAR_TRACE) && inspected &&
-                           percent > DEAR_SLICE_PERCENT && plan->kernel.leaves;
+    plan->has_dear_slice =
+        offer_speculation(plan) && inspected && percent > DEAR_SLICE_PERCENT && plan->kernel.leaves;
 }
 
-static bool plan_kernel(struct loop_plan *plan, const struct host *host, int forced,
-                        bool speculates_calls) {
-  *plan = (struct loop_plan){.forced = forced};
-  if (!kernel_build(&plan->kernel, host, speculates_calls)) {
+static struct loop_plan *plan_kernel(const struct host *host, int forced,
+                                     struct kernel_options options) {
+  struct loop_plan *plan = NEW(struct loop_plan);
+  plan->forced = forced;
+  if (!kernel_build(&plan->kernel, host, options)) {
     plan->refusal = plan->kernel.refusal;
-    return false;
+    return plan;
   }
   if (!analyse(plan))
-    return false;
-  if (forced == ANY_SCHEME)
-    choose_schemes(plan);
-  else
+    return plan;
+  if (forced != ANY_SCHEME)
     offer(plan, forced);
-  return plan->schemes;
+  else if (plan->kernel.unbounded || plan->kernel.is_cut)
+    offer(plan, SPECPAR_REPAIR);
+  else
+    choose_schemes(plan);
+  return plan;
 }
 
 /* A debugging flag or a progress report does not depend on the data, and is best left to the
@@ -132,14 +155,37 @@ static bool leaves_predictably(const struct loop_plan *plan) {
   return !plan->kernel.leaves || has_scheme(plan, SPECPAR_INSPECT);
 }
 
-bool plan_loop(struct loop_plan *plan, const struct host *host, int forced) {
-  const bool planned = plan_kernel(plan, host, forced, false);
-  if (!plan->kernel.could_speculate || (planned && leaves_predictably(plan)) ||
-      (planned && forced != ANY_SCHEME && forced != SPECPAR_TRACE))
-    return planned;
-  kernel_discard(&plan->kernel);
-  if (plan_kernel(plan, host, forced, true) || !planned)
-    return plan->schemes;
-  kernel_discard(&plan->kernel);
-  return plan_kernel(plan, host, forced, false);
+static struct loop_plan *keep_one(struct loop_plan *first, struct loop_plan *second,
+                                  bool keeps_second) {
+  kernel_discard(keeps_second ? &first->kernel : &second->kernel);
+  return keeps_second ? second : first;
+}
+
+static struct loop_plan *try_speculating_calls(struct loop_plan *plan) {
+  struct kernel_options options = plan->kernel.options;
+  if (!plan->kernel.could_speculate ||
+      (plan->schemes && (leaves_predictably(plan) ||
+                         (plan->forced != ANY_SCHEME && !specpar_scheme_speculates(plan->forced)))))
+    return plan;
+  options.speculates_calls = true;
+  struct loop_plan *other = plan_kernel(plan->kernel.host, plan->forced, options);
+  return keep_one(plan, other, other->schemes || !plan->schemes);
+}
+
+static struct loop_plan *try_freeing_variables(struct loop_plan *plan) {
+  struct kernel_options options = plan->kernel.options;
+  const bool is_ordered = plan->forced == ANY_SCHEME || specpar_scheme_is_ordered(plan->forced);
+  options.cuts_updates = plan->forced == ANY_SCHEME || plan->forced == SPECPAR_REPAIR;
+  options.pinned = is_ordered ? plan->bounds_carried : NULL;
+  options.carries_cells = true;
+  if (!plan->shares_variable && !options.pinned)
+    return plan;
+  struct loop_plan *other = plan_kernel(plan->kernel.host, plan->forced, options);
+  return keep_one(plan, other, other->schemes && (other->kernel.is_cut || other->kernel.cells));
+}
+
+struct loop_plan *plan_loop(const struct host *host, int forced) {
+  const struct kernel_options options = {.may_be_unbounded = forced == ANY_SCHEME ||
+                                                             specpar_scheme_is_ordered(forced)};
+  return try_freeing_variables(try_speculating_calls(plan_kernel(host, forced, options)));
 }

@@ -21,6 +21,8 @@ struct loop_plan {
   struct deferral deferral, traced_deferral; /* The second includes the first. */
   Value *private_roots;
   Value work_array_store; /* for remarks */
+  bool shares_variable;   /* one in memory is updated, and is neither deferred nor private */
+  Map bounds_carried;     /* the host's phis that stand in the way, but may seldom change */
   bool needs_speculation; /* a call may end its chunk */
 
   sp_loop *wavefront; /* the inner loop, if the nest has the shape */
@@ -43,6 +45,10 @@ struct loop_plan {
   Value *shadow_roots; /* arrays that it copies */
   struct specpar_bound *bounds;
   bool has_dear_slice;
+  Value *lent; /* locals of the kernel that a helper stores to, at any offset */
+
+  const struct access **watches; /* the first access of each span of the journalled body */
+  bool reads_apart; /* It reads an array unguarded, which must not be one that it writes. */
 
   unsigned schemes; /* a bit for each that is to be emitted */
   struct refusal refusal;
@@ -52,8 +58,14 @@ static inline bool has_scheme(const struct loop_plan *plan, enum specpar_scheme 
   return plan->schemes >> scheme & 1;
 }
 
-/* False leaves the reason in `plan->refusal`. Either way the kernel must be discarded. */
-bool plan_loop(struct loop_plan *plan, const struct host *host, int forced);
+/* The plan's ordered scheme, or ANY_SCHEME if it has none. */
+static inline int ordered_scheme(const struct loop_plan *plan) {
+  const int scheme = plan->forced == ANY_SCHEME ? SPECPAR_REPAIR : plan->forced;
+  return specpar_scheme_is_ordered(scheme) && has_scheme(plan, scheme) ? scheme : ANY_SCHEME;
+}
+
+/* A plan without schemes has the reason in `refusal`. Either way its kernel must be discarded. */
+struct loop_plan *plan_loop(const struct host *host, int forced);
 
 /* The stages. */
 bool plan_ordering(struct loop_plan *plan);
@@ -63,6 +75,13 @@ bool plan_dependences(struct loop_plan *plan);
 bool plan_inspection(struct loop_plan *plan, struct refusal *refusal);
 void plan_traced_deferral(struct loop_plan *plan);
 bool plan_tracing(struct loop_plan *plan, struct refusal *refusal);
+bool plan_journal(struct loop_plan *plan, enum specpar_scheme scheme, struct refusal *refusal);
+void plan_stale_values(struct loop_plan *plan);
+/* Whether a stale value can be kept from steering a store out of any local. */
+bool plan_confinement(struct loop_plan *plan, struct refusal *refusal);
+/* Whether the deferred access, if it must be watched, can be. */
+bool can_exclude(const struct deferral *deferral, const struct access *access,
+                 struct refusal *refusal);
 void plan_shadows(struct loop_plan *plan);
 /* Whether the sequential program makes the store too, and at the same address. */
 bool is_certain_store(const struct loop_plan *plan, const struct access *store);

@@ -13,7 +13,7 @@ static bool may_read_a_store(const struct access *read) {
   return read->needs_trace;
 }
 
-static void find_stale_values(struct loop_plan *plan) {
+void plan_stale_values(struct loop_plan *plan) {
   bool any = false;
   /* Past an exit, or once a hoisted value has changed, nothing that a chunk does is certain. */
   plan->all_stale = plan->kernel.leaves;
@@ -80,25 +80,6 @@ static enum treatment treat_read(const struct loop_plan *plan, const struct acce
   return is_bystander(plan, read) ? TREAT_WATCH : TREAT_RECORD;
 }
 
-/* A helper does not know where its caller's local ends, so it may store only at fixed offsets. */
-static bool can_be_confined(const struct access *access) {
-  int64_t offset = 0;
-  Value local = local_of(pointer_of(access)),
-        base = sp_strip_offset(ir.module, pointer_of(access), &offset);
-  if (!access->writes || (local && (opcode(local) != LLVMAlloca ||
-                                    function_of(local) == function_of(access->instruction))))
-    return true;
-  if (!LLVMIsAArgument(base) || access->length)
-    return false;
-  Value helper = LLVMGetParamParent(base);
-  for (unsigned p = 0; p < LLVMCountParams(helper); p++)
-    EACH_USER(call, helper)
-      if (LLVMGetParam(helper, p) == base && operand(call, p) != base &&
-          !LLVMIsAAllocaInst(sp_strip_offset(ir.module, operand(call, p), &offset)))
-        return false;
-  return true;
-}
-
 /* What the plan compared only across iterations must now be traced against the deferred accesses.
  */
 static void exclude_newly_deferred(struct loop_plan *plan) {
@@ -113,11 +94,18 @@ static void exclude_newly_deferred(struct loop_plan *plan) {
   }
 }
 
+bool can_exclude(const struct deferral *deferral, const struct access *access,
+                 struct refusal *refusal) {
+  return !access->needs_trace ||
+         !(access->in_helper || is_deferred(deferral, pointer_of(access))) ||
+         reject(refusal, REASON_NO_FOOTPRINT, access->instruction);
+}
+
 bool plan_tracing(struct loop_plan *plan, struct refusal *refusal) {
   Map buffered = NULL;
   plan_traced_deferral(plan);
   exclude_newly_deferred(plan);
-  find_stale_values(plan);
+  plan_stale_values(plan);
   plan_shadows(plan);
   EACH(access, plan->memory.accesses)
     if ((*access)->writes && (*access)->object &&
@@ -126,13 +114,11 @@ bool plan_tracing(struct loop_plan *plan, struct refusal *refusal) {
       buffer_object((*access)->object, &buffered);
   EACH(entry, plan->memory.accesses) {
     struct access *access = *entry;
-    if (!access->object) {
-      if (plan->all_stale && !can_be_confined(access))
-        return reject(refusal, REASON_LOCAL_ESCAPES, access->instruction);
-    } else if (is_deferred(&plan->traced_deferral, access->instruction)) {
-      if (access->needs_trace &&
-          (access->in_helper || is_deferred(&plan->traced_deferral, pointer_of(access))))
-        return reject(refusal, REASON_NO_FOOTPRINT, access->instruction);
+    if (!access->object)
+      continue;
+    if (is_deferred(&plan->traced_deferral, access->instruction)) {
+      if (!can_exclude(&plan->traced_deferral, access, refusal))
+        return false;
       access->traced = access->needs_trace ? TREAT_EXCLUDE : TREAT_PLAIN;
     } else if (access->object->is_shadowed && !access->is_steady) {
       access->traced = TREAT_SHADOW;
@@ -142,5 +128,5 @@ bool plan_tracing(struct loop_plan *plan, struct refusal *refusal) {
                                                            : TREAT_RECORD;
     }
   }
-  return true;
+  return !plan->all_stale || plan_confinement(plan, refusal);
 }

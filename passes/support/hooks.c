@@ -7,12 +7,15 @@
 static const unsigned char BITCODE[] = {
 #embed SPECPAR_HOOKS_BITCODE
 };
+static const unsigned char JOURNAL_BITCODE[] = {
+#embed SPECPAR_JOURNAL_BITCODE
+};
 static const unsigned char LIBRARY_BITCODE[] = {
 #embed SPECPAR_LIBRARY_BITCODE
 };
 static const char PREFIX[] = "specpar.hook_";
 
-static _Thread_local LLVMModuleRef hooks, library;
+static _Thread_local LLVMModuleRef hooks, journal, library;
 
 static LLVMModuleRef parse(const unsigned char *bitcode, size_t size) {
   LLVMModuleRef module = NULL;
@@ -25,6 +28,7 @@ static LLVMModuleRef parse(const unsigned char *bitcode, size_t size) {
 
 void hooks_open(void) {
   hooks = parse(BITCODE, sizeof BITCODE);
+  journal = parse(JOURNAL_BITCODE, sizeof JOURNAL_BITCODE);
   library = parse(LIBRARY_BITCODE, sizeof LIBRARY_BITCODE);
 }
 
@@ -36,6 +40,7 @@ void hooks_close(void) {
       delete_function(function);
   }
   LLVMDisposeModule(hooks);
+  LLVMDisposeModule(journal);
   LLVMDisposeModule(library);
 }
 
@@ -89,6 +94,7 @@ static Value import(Value original) {
 Value hook_function(const char *name) {
   Builder own = ir.builder; /* Importing must not move the caller's. */
   Value original = LLVMGetNamedFunction(hooks, name);
+  original = original ? original : LLVMGetNamedFunction(journal, name);
   ir.builder = LLVMCreateBuilderInContext(ir.context);
   Value function = import(original ? original : LLVMGetNamedFunction(library, name));
   LLVMDisposeBuilder(ir.builder);

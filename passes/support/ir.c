@@ -19,6 +19,13 @@ void ir_open(LLVMModuleRef module) {
 
 void ir_close(void) { LLVMDisposeBuilder(ir.builder); }
 
+bool is_among(Value value, Value *values) {
+  EACH(known, values)
+    if (*known == value)
+      return true;
+  return false;
+}
+
 const char *name_of(Value value) {
   size_t length = 0;
   const char *name = LLVMGetValueName2(value, &length);
@@ -43,6 +50,34 @@ bool is_division(Value instruction) {
   return code == LLVMSDiv || code == LLVMUDiv || code == LLVMSRem || code == LLVMURem;
 }
 
+int read_operand(Value instruction) {
+  if (opcode(instruction) == LLVMLoad)
+    return 0;
+  return LLVMIsAMemIntrinsic(instruction) && !LLVMIsAMemSetInst(instruction) ? 1 : -1;
+}
+
+int written_operand(Value instruction) {
+  if (opcode(instruction) == LLVMStore)
+    return 1;
+  return LLVMIsAMemIntrinsic(instruction) ? 0 : -1;
+}
+
+uint64_t access_size(Value instruction) {
+  if (!LLVMIsAMemIntrinsic(instruction))
+    return size_of(
+        LLVMTypeOf(opcode(instruction) == LLVMStore ? operand(instruction, 0) : instruction));
+  return LLVMIsAConstantInt(operand(instruction, 2))
+             ? LLVMConstIntGetZExtValue(operand(instruction, 2))
+             : 0;
+}
+
+unsigned parameter_number(Value parameter) {
+  unsigned number = 0;
+  while (LLVMGetParam(LLVMGetParamParent(parameter), number) != parameter)
+    number++;
+  return number;
+}
+
 uint64_t alloca_size(Value alloca) {
   return LLVMABISizeOfType(ir.layout, LLVMGetAllocatedType(alloca)) *
          LLVMConstIntGetZExtValue(operand(alloca, 0));
@@ -58,6 +93,14 @@ bool ends_at_latch(sp_loop *loop) {
         return false;
   }
   return true;
+}
+
+Block exit_of(sp_loop *loop) {
+  Block latch = sp_loop_latch(loop);
+  if (!ends_at_latch(loop) || !is_conditional_branch(terminator(latch)))
+    return NULL;
+  Block exit = successor(latch, successor(latch, 0) == sp_loop_header(loop));
+  return !sp_loop_contains(loop, exit) && sp_edge_dominates(latch, exit, exit) ? exit : NULL;
 }
 
 Value first_after_phis(Block block) {

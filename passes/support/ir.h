@@ -80,16 +80,26 @@ static inline bool is_conditional_branch(Value value) {
   return opcode(value) == LLVMBr && LLVMIsConditional(value);
 }
 
+bool is_among(Value value, Value *values);
 const char *name_of(Value value);
 /* The function that a call or invoke names, or null. */
 Value callee_of(Value instruction);
 /* Whether it calls a function whose name starts with `prefix`. */
 bool calls(Value instruction, const char *prefix);
 bool is_division(Value instruction);
+/* The operand that an instruction reads or writes memory through, or -1. */
+int read_operand(Value instruction);
+int written_operand(Value instruction);
+/* How many bytes it accesses there; 0 if that is not a constant. */
+uint64_t access_size(Value instruction);
+/* The parameter's position among those of its function. */
+unsigned parameter_number(Value parameter);
 /* The size in bytes of an alloca of constant length. */
 uint64_t alloca_size(Value alloca);
 /* Whether every other exit of the loop ends the function. */
 bool ends_at_latch(sp_loop *loop);
+/* The block that then follows the loop and nothing else, if there is one. */
+Block exit_of(sp_loop *loop);
 Value first_after_phis(Block block);
 Value incoming_from(Value phi, Block block);
 void set_incoming(Value phi, Block block, Value value);

@@ -3,7 +3,17 @@
 #include "transform/outline.h"
 #include "transform/variant.h"
 
+/* Inlining a hook splits its block, and locals must stay in the first. */
+static void gather_locals(Value function) {
+  Block entry = LLVMGetEntryBasicBlock(function);
+  EACH_INSTRUCTION(instruction, entry)
+    if (opcode(instruction) == LLVMAlloca && instruction != LLVMGetFirstInstruction(entry))
+      sp_move_before(instruction, LLVMGetFirstInstruction(entry));
+}
+
 static Value finish(struct variant *variant) {
+  EACH(function, variant->functions)
+    gather_locals(*function);
   for (ptrdiff_t h = arrlen(variant->functions) - 1; h > 0; h--) {
     inline_hooks(variant->functions[h]);
     sp_adopt_debug_info(variant->functions[h], variant->plan->kernel.helper_origins[h - 1], NULL);
@@ -34,7 +44,7 @@ Value build_direct_body(const struct loop_plan *plan, const struct layout *layou
   variant_hand_on(&variant, false);
   add_alias_scopes(&variant, apart ? KNOWN_APART : KNOWN_STATICALLY);
   use_private_copies(&variant, false);
-  log_deferred(&variant, &plan->deferral);
+  log_deferred(&variant, &plan->deferral, false);
   /* The inspector has seen that no iteration of this chunk leaves. */
   EACH_BLOCK(block, plan->kernel.function) {
     if (is_leave(block)) {
@@ -52,11 +62,19 @@ Value build_traced_body(const struct loop_plan *plan, const struct layout *layou
   variant_begin(&variant, plan, layout, ".traced");
   variant_hand_on(&variant, false);
   instrument(&variant, false);
-
-  log_deferred(&variant, &plan->traced_deferral);
+  lend_locals(&variant);
+  log_deferred(&variant, &plan->traced_deferral, false);
   remove_undefined_behaviour(&variant, &plan->stale);
   add_polls(&variant, plan->all_stale ? NULL : &plan->stale);
   add_alias_scopes(&variant, KNOWN_COPIES);
+  variant_seal(&variant);
+  return finish(&variant);
+}
+
+Value build_journalled_body(const struct loop_plan *plan, const struct layout *layout) {
+  struct variant variant;
+  variant_begin(&variant, plan, layout, ".journalled");
+  add_journal(&variant);
   variant_seal(&variant);
   return finish(&variant);
 }
@@ -93,5 +111,6 @@ Value build_advance(const struct loop_plan *plan, const struct layout *layout) {
   variant_restrict(&variant, plan->carried.ahead, false);
   variant_seal(&variant);
   remove_undefined_behaviour(&variant, NULL);
+  add_polls(&variant, NULL);
   return finish(&variant);
 }

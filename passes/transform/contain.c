@@ -88,12 +88,27 @@ static void poll(Value function, Value worker, sp_loop *loop) {
   call_hook(before(terminator(sp_loop_header(loop))), "hook_poll", VALUES(worker, word(1)));
 }
 
+/* The last block outside loops that comes before every call of a helper, so that a leaf of the
+ * recursion is not polled. */
+static Block block_before_calls(const struct variant *variant, Value function) {
+  Block common = NULL;
+  EACH_IN_FUNCTION(instruction, function) {
+    if (!callee_of(instruction) || !is_among(callee_of(instruction), variant->functions))
+      continue;
+    common = common ? common : instruction_block;
+    while (sp_loop_of(common) || !sp_block_dominates(common, instruction_block))
+      common = sp_immediate_dominator(common);
+  }
+  return common;
+}
+
 static void poll_function(struct variant *variant, Value function, Map sound) {
   const bool is_body = function == variant->function;
-  Value start = terminator(LLVMGetEntryBasicBlock(function)), worker = worker_at(variant, start);
-  if (!is_body)
-    call_hook(before(LLVMGetNextInstruction(worker)), "hook_descend", VALUES(worker));
+  Value worker = worker_at(variant, terminator(LLVMGetEntryBasicBlock(function)));
   sp_forget(function);
+  Block descent = is_body ? NULL : block_before_calls(variant, function);
+  if (descent)
+    call_hook(before(first_after_phis(descent)), "hook_descend", VALUES(worker));
   EACH_BLOCK(block, function) {
     sp_loop *loop = sp_loop_of(block);
     if (!loop || sp_loop_header(loop) != block || (is_body && !sp_loop_parent(loop)) ||

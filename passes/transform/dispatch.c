@@ -9,7 +9,8 @@
  *
  * The runtime may hand any number of iterations back, and the loop resumes with the carried values
  * in the context. An innermost loop steps in a copy, so that the original is vectorised and runs
- * exactly as before. Any other loop is its own stepping loop. */
+ * exactly as before. Any other loop is its own stepping loop. One without a trip count has no gate,
+ * but starts by stepping, so that a short call ends before it comes to the runtime. */
 #include "support/hooks.h"
 #include "transform/outline.h"
 
@@ -17,6 +18,7 @@ struct dispatch {
   const struct outlined *site;
   const struct host *host;
   Value context, answer;
+  Value head_start; /* the first countdown of a loop without a trip count */
   Block first, block, resume;
   Value *phis;    /* of the loop's header */
   Value *entered; /* their values in `block` */
@@ -40,12 +42,23 @@ static void start_original(const struct dispatch *self, Value goes_on, Block fro
       add_incoming(*phi, incoming_from(*phi, self->host->preheader), from);
 }
 
+static bool has_head_start(const struct dispatch *self) {
+  return self->site->is_unbounded && !self->site->is_forced;
+}
+
+/* Threads of the program may race on the credit; a lost update only moves one entry. */
+static Value load_credit(const struct dispatch *self) {
+  Value credit = load_field(ir.builder, ir.i64, self->site->site, 0);
+  LLVMSetOrdering(credit, LLVMAtomicOrderingMonotonic);
+  return credit;
+}
+
 static void add_gate(const struct dispatch *self) {
   const struct gate *gate = &self->site->gate;
   Block preheader = self->host->preheader;
   erase(terminator(preheader));
   Builder builder = located_at_end(self, preheader);
-  if (self->site->is_forced) {
+  if (self->site->is_forced || self->site->is_unbounded) {
     start_original(self, flag(true), preheader, self->first);
     return;
   }
@@ -55,10 +68,8 @@ static void add_gate(const struct dispatch *self) {
                     : LLVMBuildICmp(builder, LLVMIntUGE, gate->trips, word(2), "");
   Block charge = new_block(self->host->function, "specpar.gate");
   start_original(self, large, preheader, charge);
-  /* Threads of the program may race on the credit; a lost update only moves one entry. */
-  Value credit = load_field(located_at_end(self, charge), ir.i64, self->site->site, 0);
-  Value left = LLVMBuildSub(builder, credit, gate->work, "");
-  LLVMSetOrdering(credit, LLVMAtomicOrderingMonotonic);
+  located_at_end(self, charge);
+  Value left = LLVMBuildSub(builder, load_credit(self), gate->work, "");
   LLVMSetOrdering(LLVMBuildStore(builder, left, self->site->site), LLVMAtomicOrderingMonotonic);
   LLVMSetAlignment(LLVMGetLastInstruction(charge), 8);
   start_original(self, LLVMBuildICmp(builder, LLVMIntSLT, left, word(0), ""), charge, self->first);
@@ -112,12 +123,15 @@ static void add_call(struct dispatch *self) {
   store_field(builder, word(0), self->context, offsetof(struct specpar_call, entries));
   EACH(input, site->inputs)
     store_field(builder, input->value, self->context, input->offset);
-  LLVMBuildBr(builder, self->block);
+  if (has_head_start(self))
+    self->head_start = LLVMBuildAdd(builder, load_credit(self), word(1), "");
+  LLVMBuildBr(builder, has_head_start(self) ? self->host->header : self->block);
 
   located_at_end(self, self->block);
   EACH(phi, self->phis) {
     Value entered = self->entered[phi - self->phis] = LLVMBuildPhi(builder, LLVMTypeOf(*phi), "");
-    add_incoming(entered, incoming_from(*phi, self->host->preheader), self->first);
+    add_incoming(has_head_start(self) ? *phi : entered, incoming_from(*phi, self->host->preheader),
+                 self->first);
   }
   for (ptrdiff_t p = 0; p < arrlen(self->phis); p++)
     if (binding_of(site->carried, self->phis[p]))
@@ -181,6 +195,7 @@ static void add_countdown(const struct dispatch *self, Map map) {
     add_incoming(budget,
                  from == tick           ? left
                  : from == self->resume ? self->answer
+                 : from == self->first  ? self->head_start
                                         : word(SPECPAR_TO_THE_END),
                  from);
   }

@@ -40,11 +40,6 @@ static uint64_t alignment_of(const struct access *access) {
   return LLVMIsAMemIntrinsic(access->instruction) ? 1 : LLVMGetAlignment(access->instruction);
 }
 
-static Value size_value(const struct instrumenting *self, const struct access *access) {
-  return access->length ? to_word(ir.builder, copy_of(self->variant, access->length), false)
-                        : word(access->size);
-}
-
 /* A write stands for a read of the same bytes, since whatever clashes with one clashes with both.
  */
 static bool covers(enum specpar_kind placed, enum specpar_kind wanted) {
@@ -162,7 +157,7 @@ static void record(struct instrumenting *self, const struct access *access, Valu
   Value worker = worker_at(self->variant, instruction);
   before(range.position);
   Value arguments[10] = {worker, enumerator(kind_of(self, access)), range.address,
-                         size_value(self, access), [8] = owner};
+                         size_value(self->variant, access), [8] = owner};
   for (unsigned a = 0; a < MOST_AXES; a++) {
     arguments[4 + 2 * a] = a < range.axis_count ? range.strides[a] : word(0);
     arguments[5 + 2 * a] = a < range.axis_count ? range.lasts[a] : word(0);
@@ -249,34 +244,10 @@ static void buffer_block(struct instrumenting *self, Value original, Map buffere
   variant_erase(self->variant, original);
 }
 
-/* A stale index must not reach past a local into the rest of the stack. */
-static void confine(struct instrumenting *self, const struct access *access, Value instruction) {
-  const struct loop_plan *plan = self->variant->plan;
-  Value pointer = pointer_of(access), local = local_of(pointer);
-  int64_t offset = 0;
-  bool stale = self->inspecting || plan->all_stale || map_get(plan->stale, pointer) ||
-               map_get(plan->stale, block_of(access->instruction)) ||
-               (access->length && map_get(plan->stale, access->length));
-  /* The plan has looked at a helper's stores to its caller's locals. */
-  const bool on_stack = local && opcode(local) == LLVMAlloca;
-  if (!stale || !local || (!on_stack && !access->writes) ||
-      (on_stack && function_of(local) != function_of(access->instruction)))
-    return;
-  if (on_stack && sp_strip_offset(ir.module, pointer, &offset) == local && !access->length &&
-      offset >= 0 && offset + access->size <= alloca_size(local))
-    return;
-  Value frozen = LLVMBuildFreeze(before(instruction), operand(instruction, access->position), "");
-  LLVMSetOperand(instruction, access->position, frozen);
-  if (on_stack)
-    call_hook(ir.builder, "hook_confine",
-              VALUES(frozen, size_value(self, access), copy_of(self->variant, local),
-                     word(alloca_size(local))));
-  else if (calls(local, "__specpar_scratch")) {
-    Value worker = worker_at(self->variant, instruction);
-    before(instruction);
-    call_hook(ir.builder, "hook_confine_to_scratch",
-              VALUES(worker, frozen, size_value(self, access)));
-  }
+static bool may_be_steered(const struct loop_plan *plan, const struct access *access) {
+  return plan->all_stale || map_get(plan->stale, pointer_of(access)) ||
+         map_get(plan->stale, block_of(access->instruction)) ||
+         (access->length && map_get(plan->stale, access->length));
 }
 
 /* An affine address cannot leave its footprint, whatever the chunk has read. */
@@ -287,7 +258,7 @@ static void confine_to_shadow(struct instrumenting *self, const struct access *a
   Builder builder = before(instruction);
   call_hook(builder, "hook_confine_to_shadow",
             VALUES(variant->worker, operand(instruction, access->position),
-                   size_value(self, access), owner));
+                   size_value(self->variant, access), owner));
 }
 
 void instrument(struct variant *variant, bool inspecting) {
@@ -307,9 +278,8 @@ void instrument(struct variant *variant, bool inspecting) {
       continue;
     const bool is_block = LLVMIsAMemIntrinsic(access->instruction);
     Value instruction = copy_of(variant, access->instruction);
-    /* Even a read must be confined, as SROA may turn one that is out of bounds into poison. */
-    if (!access->object && performed)
-      confine(&self, access, instruction);
+    if (!access->object && performed && (inspecting || may_be_steered(plan, access)))
+      confine_to_local(variant, access);
     if (treatment == TREAT_SHADOW && !access->has_footprint)
       confine_to_shadow(&self, access, instruction);
     if (access->object &&

@@ -27,13 +27,13 @@ uint64_t layout_derive(struct layout *layout, Value value) {
 
 static void lay_out_state(struct layout *layout, const struct loop_plan *plan) {
   const struct kernel *kernel = &plan->kernel;
-  const size_t count = kernel->carried_count + arrlenu(kernel->results);
+  const size_t count = arrlenu(kernel->phis) + arrlenu(kernel->results);
   arrsetlen(layout->state, count);
   for (int recurrences = 1; recurrences >= 0; recurrences--) {
     layout->recurrence_size = layout->state_size;
     for (size_t index = 0; index < count; index++)
       if (recurrences ==
-          (index < kernel->carried_count && plan->carried.all[index].kind == CARRIED_RECURRENCE))
+          (index < arrlenu(kernel->phis) && plan->carried.all[index].kind == CARRIED_RECURRENCE))
         layout->state[index] = take(&layout->state_size, LLVMTypeOf(next_value(kernel, index)));
   }
 }

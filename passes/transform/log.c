@@ -54,10 +54,8 @@ static void write_entry(struct variant *variant, const struct deferral *deferral
                program);
 }
 
-/* Unless helpers share it, the log's cursor is a local of the body, and so stays in registers. */
+/* Unless others share it, the log's cursor is a local of the body, and so stays in registers. */
 static Value borrow_cursor(const struct variant *variant) {
-  if (variant->plan->kernel.helpers)
-    return NULL;
   Value cursor = new_local(variant, LLVMArrayType2(ir.pointer, 2));
   call_hook(before(terminator(variant->setup)), "hook_log_begin", VALUES(cursor));
   Block exit = map_get(variant->map, variant->plan->kernel.exit);
@@ -65,11 +63,11 @@ static Value borrow_cursor(const struct variant *variant) {
   return cursor;
 }
 
-void log_deferred(struct variant *variant, const struct deferral *deferral) {
+void log_deferred(struct variant *variant, const struct deferral *deferral, bool for_journal) {
   if (!deferral->segments)
     return;
   LLVMMetadataRef program = sp_new_alias_scope(ir.context, sp_new_alias_domain(ir.context));
-  Value cursor = borrow_cursor(variant);
+  Value cursor = for_journal || variant->plan->kernel.helpers ? NULL : borrow_cursor(variant);
   EACH_IN_FUNCTION(instruction, variant->function)
     if ((opcode(instruction) == LLVMLoad || opcode(instruction) == LLVMStore) &&
         instruction_block != variant->setup)

@@ -32,7 +32,7 @@ struct outlined {
   struct binding *carried, *inputs, *results;
   uint64_t context_size;
   unsigned depth; /* the number of sites around it */
-  bool is_forced, is_innermost;
+  bool is_forced, is_innermost, is_unbounded;
   bool is_plain; /* it has one exit, whose turn both the host and the runtime can compute */
 };
 
@@ -43,6 +43,7 @@ struct outlined outline(struct loop_plan *plan);
 Value build_direct_body(const struct loop_plan *plan, const struct layout *layout, bool apart);
 Value build_wavefront_body(const struct loop_plan *plan, const struct layout *layout);
 Value build_traced_body(const struct loop_plan *plan, const struct layout *layout);
+Value build_journalled_body(const struct loop_plan *plan, const struct layout *layout);
 Value build_inspector(const struct loop_plan *plan, const struct layout *layout,
                       struct specpar_slot **key);
 Value build_advance(const struct loop_plan *plan, const struct layout *layout);

@@ -40,6 +40,9 @@ Value build_prepare(const struct loop_plan *plan, const struct layout *layout) {
   Builder builder = at_end(entry);
   EACH(value, layout->derived)
     store_field(builder, mapped(map, *value), context, slot_of(layout, *value));
+  EACH(cell, kernel->cells)
+    store_field(builder, mapped(map, *cell), context,
+                STATE_START + layout->state[kernel->carried_count + (cell - kernel->cells)]);
   store_field(builder, mapped(map, kernel->trips), context, offsetof(struct specpar_call, trips));
   store_field(builder, to_word(builder, mapped(map, kernel->finishes), false), context,
               offsetof(struct specpar_call, finishes));
@@ -65,7 +68,7 @@ Value build_merge(const struct loop_plan *plan, const struct layout *layout) {
       continue;
     Type type = LLVMTypeOf(next_value(&plan->kernel, index));
     Value value = load_field(builder, type, LLVMGetParam(function, 1), layout->state[index]);
-    if (index < plan->kernel.carried_count && plan->carried.all[index].kind == CARRIED_REDUCTION)
+    if (index < arrlenu(plan->carried.all) && plan->carried.all[index].kind == CARRIED_REDUCTION)
       value = combine(plan->carried.all[index].operation,
                       load_field(builder, type, total, layout->state[index]), value);
     store_field(builder, value, total, layout->state[index]);

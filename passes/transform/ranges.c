@@ -15,15 +15,6 @@ static bool is_available(Scev scev, sp_loop *loop, Value position) {
   return sp_scev_is_invariant(scev, loop) && sp_scev_can_expand(scev, position);
 }
 
-/* The block that follows the loop and nothing else, if there is one. */
-static Block exit_of(sp_loop *loop) {
-  Block latch = sp_loop_latch(loop);
-  if (!ends_at_latch(loop) || !is_conditional_branch(terminator(latch)))
-    return NULL;
-  Block exit = successor(latch, successor(latch, 0) == sp_loop_header(loop));
-  return !sp_loop_contains(loop, exit) && sp_edge_dominates(latch, exit, exit) ? exit : NULL;
-}
-
 static bool lift(const struct range *range, struct lifting *lifting) {
   sp_loop *loop = sp_loop_of(block_of(lifting->position));
   Block latch = loop ? sp_loop_latch(loop) : NULL;

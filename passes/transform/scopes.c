@@ -12,17 +12,11 @@ static Value root_of(const struct loop_plan *plan, const struct access *access) 
   return access->object ? fixed_root(&plan->kernel, access->object) : local_of(pointer_of(access));
 }
 
-static bool is_shadowed(const struct loop_plan *plan, Value root) {
-  EACH(known, plan->shadow_roots)
-    if (*known == root)
-      return true;
-  return false;
-}
-
 static bool are_distinct(const struct loop_plan *plan, Value first, Value second,
                          enum knowledge knowledge) {
   if (knowledge == KNOWN_COPIES)
-    return first != second && (is_shadowed(plan, first) || is_shadowed(plan, second));
+    return first != second &&
+           (is_among(first, plan->shadow_roots) || is_among(second, plan->shadow_roots));
   return !roots_may_alias(&plan->kernel, first, second) ||
          (knowledge == KNOWN_APART && first != second &&
           !map_get(map_get(plan->entangled, first), second));

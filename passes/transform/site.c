@@ -82,10 +82,27 @@ static void emit_footprints(struct loop_plan *plan, struct layout *layout, Value
   fields[FIELD(pair_count)] = word(arrlenu(plan->pairs));
 }
 
+static void emit_journal(const struct loop_plan *plan, const struct layout *layout, Value *fields) {
+  uint64_t steady = 0, deferred = 0;
+  EACH(watch, plan->watches) {
+    steady |= (uint64_t)(*watch)->is_steady << (*watch)->watch;
+    deferred |= (uint64_t)(*watch)->is_deferred << (*watch)->watch;
+  }
+  fields[FIELD(journalled_body)] = build_journalled_body(plan, layout);
+  fields[FIELD(watch_count)] = word(arrlenu(plan->watches));
+  fields[FIELD(steady_watches)] = word(steady);
+  fields[FIELD(deferred_watches)] = word(deferred);
+}
+
 static void emit_bodies(const struct loop_plan *plan, struct layout *layout, Value *fields) {
-  if (plan->schemes & ~(1U << SPECPAR_TRACE | 1U << SPECPAR_WAVEFRONT)) {
-    if (plan->deferral.segments)
-      fields[FIELD(replay)] = build_replay(plan, layout, &plan->deferral);
+  const bool is_direct = has_scheme(plan, SPECPAR_STATIC) || has_scheme(plan, SPECPAR_RANGES) ||
+                         has_scheme(plan, SPECPAR_INSPECT);
+  const bool is_ordered = ordered_scheme(plan) != ANY_SCHEME;
+  if (plan->deferral.segments && (is_direct || is_ordered))
+    fields[FIELD(replay)] = build_replay(plan, layout, &plan->deferral);
+  if (is_ordered)
+    emit_journal(plan, layout, fields);
+  if (is_direct) {
     fields[FIELD(body)] = build_direct_body(plan, layout, false);
     /* The vectoriser makes its own checks, which is all that an innermost loop would gain. */
     if (plan->has_apart_pair && !sp_loop_is_innermost(plan->kernel.loop))
@@ -122,9 +139,15 @@ static uint64_t site_flags(const struct loop_plan *plan, const struct gate *gate
                    (plan->deferral.touches_memory || plan->traced_deferral.touches_memory
                         ? SPECPAR_SITE_DEFERS_STORES
                         : 0) |
-                   (gate->trips ? SPECPAR_SITE_COUNTED : 0) |
+                   (plan->kernel.unbounded ? SPECPAR_SITE_UNBOUNDED
+                    : gate->trips          ? SPECPAR_SITE_COUNTED
+                                           : 0) |
+                   (plan->reads_apart ? SPECPAR_SITE_READS_APART : 0) |
+                   (has_attribute(plan->kernel.function, "strictfp") ? SPECPAR_SITE_STRICT : 0) |
                    (may_vectorise(plan, gate) ? SPECPAR_SITE_VECTOR : 0) |
                    (gate->is_estimated ? SPECPAR_SITE_ESTIMATED : 0);
+  EACH(carried, plan->carried.all)
+    flags |= carried->kind == CARRIED_REDUCTION ? SPECPAR_SITE_REDUCES : 0;
   EACH(block, plan->flow.all_blocks)
     EACH_INSTRUCTION(instruction, *block) {
       if (needs_speculation(instruction))
@@ -165,7 +188,8 @@ struct outlined outline(struct loop_plan *plan) {
   const struct kernel *kernel = &plan->kernel;
   const struct host *host = kernel->host;
   struct outlined site = {*host, build_gate(host), .is_forced = plan->forced != ANY_SCHEME,
-                          .is_innermost = sp_loop_is_innermost(host->loop)};
+                          .is_innermost = sp_loop_is_innermost(host->loop) && !kernel->unbounded,
+                          .is_unbounded = kernel->unbounded};
   site.is_plain = sp_exit_count(host->loop, NULL) &&
                   sp_loop_only_exiting_block(host->loop) == host->latch && !kernel->cold.reason &&
                   !kernel->leaves && !kernel->limited;
@@ -182,6 +206,6 @@ struct outlined outline(struct loop_plan *plan) {
   }
   for (ptrdiff_t r = 0; r < arrlen(kernel->results); r++)
     arrput(site.results, ((struct binding){kernel->results[r],
-                                           STATE_START + layout.state[kernel->carried_count + r]}));
+                                           STATE_START + layout.state[arrlen(kernel->phis) + r]}));
   return site;
 }

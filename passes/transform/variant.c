@@ -23,7 +23,7 @@ void finish_function(const struct loop_plan *plan, Value function) {
 static Value start_value(const struct variant *variant, size_t index, Value first) {
   const struct carried *carried = &variant->plan->carried.all[index];
   Type type = LLVMTypeOf(carried->phi);
-  Value initial = copy_of(variant, LLVMGetParam(variant->plan->kernel.function, index));
+  Value initial = copy_of(variant, incoming_from(carried->phi, variant->plan->kernel.entry));
   if (carried->kind == CARRIED_REDUCTION)
     return reduction_identity(carried->operation, type);
   if (carried->kind == CARRIED_RECURRENCE)
@@ -42,7 +42,7 @@ static void start_at(struct variant *variant, Value first, Value last) {
   before(terminator(entry));
   set_incoming(copy_of(variant, kernel->counter), entry, first);
   LLVMSetOperand(copy_of(variant, kernel->test), 1, last);
-  for (size_t c = 0; c < kernel->carried_count; c++) {
+  for (size_t c = 0; c < arrlenu(kernel->phis); c++) {
     const struct carried *carried = &variant->plan->carried.all[c];
     set_incoming(copy_of(variant, carried->phi), entry, start_value(variant, c, first));
     /* A partial result may overflow where the running total would not. */
@@ -113,15 +113,21 @@ static void place_locals(struct variant *variant) {
   }
 }
 
+/* A helper's copy takes the worker as its last parameter. */
 static void copy_helpers(struct variant *variant) {
   const struct kernel *kernel = &variant->plan->kernel;
   EACH(helper, kernel->helpers) {
     const char *name =
         format("%s.specpar", name_of(kernel->helper_origins[helper - kernel->helpers]));
-    Value copy = new_function(name, LLVMGlobalGetValueType(*helper), *helper);
+    Type *types = NULL;
+    for (unsigned p = 0; p <= LLVMCountParams(*helper); p++)
+      arrput(types,
+             p < LLVMCountParams(*helper) ? LLVMTypeOf(LLVMGetParam(*helper, p)) : ir.pointer);
+    Type result = LLVMGetReturnType(LLVMGlobalGetValueType(*helper));
+    Value copy = new_function(name, LLVMFunctionType(result, types, arrlen(types), false), *helper);
     map_put(&variant->map, *helper, copy);
     arrput(variant->functions, copy);
-    for (unsigned p = 0; p < LLVMCountParams(copy); p++)
+    for (unsigned p = 0; p < LLVMCountParams(*helper); p++)
       map_put(&variant->map, LLVMGetParam(*helper, p), LLVMGetParam(copy, p));
   }
   EACH(helper, kernel->helpers) {
@@ -131,6 +137,16 @@ static void copy_helpers(struct variant *variant) {
       if (calls(instruction, "specpar.leave"))
         erase(instruction);
   }
+}
+
+static void pass_worker(struct variant *variant, Value original) {
+  Value copy = copy_of(variant, original), *arguments = NULL;
+  for (unsigned a = 0; a < LLVMGetNumArgOperands(copy); a++)
+    arrput(arguments, operand(copy, a));
+  arrput(arguments, worker_at(variant, copy));
+  Value wider = call(before(copy), LLVMGetCalledValue(copy), arguments, arrlenu(arguments));
+  replace(copy, wider);
+  map_put(&variant->map, original, wider);
 }
 
 void variant_begin(struct variant *variant, const struct loop_plan *plan,
@@ -145,6 +161,10 @@ void variant_begin(struct variant *variant, const struct loop_plan *plan,
   copy_helpers(variant);
   copy_blocks(reverse_post_order(kernel->function), function, &variant->map);
   LLVMBuildBr(at_end(variant->setup), map_get(variant->map, kernel->entry));
+  EACH(helper, kernel->helpers)
+    EACH_USER(call, *helper)
+      if (map_get(variant->map, call))
+        pass_worker(variant, call);
   start_at(variant, LLVMGetParam(function, 3), LLVMGetParam(function, 4));
   add_returns(variant);
 }
@@ -154,39 +174,33 @@ void variant_erase(struct variant *variant, Value instruction) {
   map_put(&variant->map, instruction, LLVMGetPoison(ir.i1));
 }
 
-/* Inlining a hook splits its block, and locals must stay in the first. Returns what follows them.
- */
-static Value gather_locals(Value function) {
-  Value first = NULL;
-  EACH_INSTRUCTION(instruction, LLVMGetEntryBasicBlock(function)) {
-    if (opcode(instruction) != LLVMAlloca && !first)
-      first = instruction;
-    else if (opcode(instruction) == LLVMAlloca && first)
-      sp_move_before(instruction, first);
-  }
-  return first;
+Value worker_at(const struct variant *variant, Value instruction) {
+  Value function = function_of(instruction);
+  return function == variant->function ? variant->worker : LLVMGetLastParam(function);
 }
 
-Value worker_at(struct variant *variant, Value instruction) {
-  Value function = function_of(instruction);
-  if (function != variant->function && !map_get(variant->workers, function))
-    map_put(&variant->workers, function,
-            call_hook(before(gather_locals(function)), "__specpar_worker", NULL, 0));
-  return function == variant->function ? variant->worker : map_get(variant->workers, function);
+Value size_value(const struct variant *variant, const struct access *access) {
+  return access->length
+             ? to_word(ir.builder, operand(copy_of(variant, access->instruction), 2), false)
+             : word(access->size);
 }
 
 Value new_local(const struct variant *variant, Type type) {
   return LLVMBuildAlloca(before(LLVMGetFirstInstruction(variant->setup)), type, "");
 }
 
-void variant_hand_on(struct variant *variant, bool only_recurrences) {
+void variant_store_state(const struct variant *variant, Value state, bool only_recurrences) {
   const struct kernel *kernel = &variant->plan->kernel;
-  Builder builder = before(terminator(map_get(variant->map, kernel->exit)));
   for (size_t index = 0; index < arrlenu(variant->layout->state); index++)
     if (only_recurrences ? variant->layout->state[index] < variant->layout->recurrence_size
                          : !is_deferred(&variant->plan->deferral, next_value(kernel, index)))
-      store_field(builder, copy_of(variant, next_value(kernel, index)), variant->state,
+      store_field(ir.builder, copy_of(variant, next_value(kernel, index)), state,
                   variant->layout->state[index]);
+}
+
+void variant_hand_on(struct variant *variant, bool only_recurrences) {
+  before(terminator(map_get(variant->map, variant->plan->kernel.exit)));
+  variant_store_state(variant, variant->state, only_recurrences);
 }
 
 void variant_restrict(struct variant *variant, Map slice, bool inspecting) {

@@ -10,7 +10,6 @@ struct variant {
   Value function, context, state, worker;
   Map map;           /* from the kernel */
   Value *functions;  /* the variant, then its copies of the helpers */
-  Map workers;       /* in each helper */
   Map owners, edges; /* made so far by private.c and log.c */
   Block setup;       /* before the copy of the kernel's entry block */
 };
@@ -29,6 +28,8 @@ Block variant_begin_entry(struct variant *variant, const struct loop_plan *plan,
 void variant_restrict(struct variant *variant, Map slice, bool inspecting);
 /* Stores what the iterations hand on, or only the recurrences. Comes before any other change. */
 void variant_hand_on(struct variant *variant, bool only_recurrences);
+/* The same into any state, where the builder stands. */
+void variant_store_state(const struct variant *variant, Value state, bool only_recurrences);
 /* Ends the use of `map`: what the kernel's entry block loaded now comes from the context. */
 void variant_seal(struct variant *variant);
 
@@ -38,16 +39,19 @@ static inline Value copy_of(const struct variant *variant, Value value) {
 
 /* Erases the copy of one of the kernel's instructions. */
 void variant_erase(struct variant *variant, Value instruction);
-/* These two move the builder. */
-Value worker_at(struct variant *variant, Value instruction);
+Value worker_at(const struct variant *variant, Value instruction);
+/* The bytes that the copy of the access touches, computed where the builder stands. */
+Value size_value(const struct variant *variant, const struct access *access);
+/* Moves the builder. */
 Value new_local(const struct variant *variant, Type type);
 
 /* private.c */
 void use_private_copies(struct variant *variant, bool traced);
 /* Which of the arrays one of the kernel's pointers is in, counting from 1, or 0. */
 Value private_owner(struct variant *variant, Value *roots, Value pointer);
-/* log.c. Replaces the deferred instructions. */
-void log_deferred(struct variant *variant, const struct deferral *deferral);
+/* log.c. Replaces the deferred instructions. A journal needs the log's cursor to stay in the
+ * worker. */
+void log_deferred(struct variant *variant, const struct deferral *deferral, bool for_journal);
 /* scopes.c. Tells LLVM which roots are distinct. */
 enum knowledge {
   KNOWN_STATICALLY,
@@ -57,6 +61,12 @@ enum knowledge {
 void add_alias_scopes(struct variant *variant, enum knowledge knowledge);
 /* instrument.c */
 void instrument(struct variant *variant, bool inspecting);
+/* journal.c; and pieces.c, for one of the variant's functions */
+void add_journal(struct variant *variant);
+void open_pieces(struct variant *variant, Value function);
+/* confine.c. Keeps the access inside its local; and tells helpers where the kernel's are. */
+void confine_to_local(const struct variant *variant, const struct access *access);
+void lend_locals(const struct variant *variant);
 /* contain.c. `stale` holds values of the kernel; if it is null, any value may be stale. */
 void remove_undefined_behaviour(struct variant *variant, const Map *stale);
 void add_polls(struct variant *variant, const Map *stale);

@@ -3,13 +3,26 @@
 #define SPECPAR_CORE_CONFIG_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024, MOST_INJECTED = 64, MOST_BUFFER_SIZE = 1 << 30 };
+
+enum squash { SQUASH_EXCLUSIVE, SQUASH_INCLUSIVE, SQUASH_STOP };
+
+/* The chunks that are to fail: those listed, and one in `period` at random. */
+struct injection {
+  uint64_t chunks[MOST_INJECTED];
+  unsigned count, period, seed;
+};
 
 struct config {
   bool disabled;
-  unsigned threads;       /* 0 leaves the choice to the machine */
-  const char *statistics; /* an absolute path, or null */
+  unsigned threads;                        /* 0 leaves the choice to the machine */
+  const char *statistics;                  /* an absolute path, or null */
+  long launcher;                           /* the process of `specpar run`, or 0 */
+  uint64_t chunk, table_size, buffer_size; /* of the ordered schemes; 0 leaves it to them */
+  enum squash squash;
+  struct injection injection;
 };
 
 /* Read once, when the runtime is loaded. */

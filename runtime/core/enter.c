@@ -13,29 +13,49 @@ enum {
   WORTH_A_TEAM_NS = 5 * MILLISECOND, /* some three times what starting the team costs */
   UNWATCHED_NS = 30 * MICROSECOND,   /* small calls that pass the inline gate for each entry */
   LONG_WAIT_NS = 1 * MILLISECOND,    /* repays asking which signals have handlers */
+  LONGEST_HEAD_START_NS = 300 * MICROSECOND,
   LONGEST_SHORT_CALL_NS = 3 * MILLISECOND,
   LONGEST_WHOLE_SAMPLE_NS = 200 * MILLISECOND,
   LEAST_PATIENCE_NS = 20 * MILLISECOND,
   HEAVY_WORK = 50 * 1000 * 1000,  /* surely more than WORTH_A_TEAM_NS */
   FEW_ITERATIONS_PER_THREAD = 16, /* so few that timing one alone would cost too much */
   MOST_FORCED_TINY_CALLS = 4096,  /* Millions of them would take minutes, and show nothing new. */
-  FEWEST_SPECULATED = 16,
   LONG_ITERATION_NS = 20 * MICROSECOND,
-  INVESTED_INSPECTIONS = 5,    /* in a row may lose time, since their verdicts may repay it */
+  REPAIR_TRIAL = 8,         /* times a window that another scheme lost to a conflict or an exit */
+  INVESTED_INSPECTIONS = 5, /* in a row may lose time, since their verdicts may repay it */
   MOST_FRESH_INSPECTIONS = 16, /* in a row, before `trace` gets a turn */
 };
 
 static const struct scheme *const SCHEMES[SPECPAR_SCHEME_COUNT] = {
-    [SPECPAR_STATIC] = &specpar_direct,       [SPECPAR_RANGES] = &specpar_direct,
-    [SPECPAR_WAVEFRONT] = &specpar_wavefront, [SPECPAR_INSPECT] = &specpar_inspect,
+    [SPECPAR_STATIC] = &specpar_direct,
+    [SPECPAR_RANGES] = &specpar_direct,
+    [SPECPAR_WAVEFRONT] = &specpar_wavefront,
+    [SPECPAR_INSPECT] = &specpar_inspect,
     [SPECPAR_TRACE] = &specpar_trace,
+    [SPECPAR_REPAIR] = &specpar_repair,
+    [SPECPAR_SERIAL_COMMIT] = &specpar_serial_commit,
+    [SPECPAR_PIPELINED_COMMIT] = &specpar_pipelined_commit,
+    [SPECPAR_IN_PLACE] = &specpar_in_place,
+    [SPECPAR_FORWARD] = &specpar_forward,
+    [SPECPAR_CHECK_ONLY] = &specpar_check_only,
 };
 
 static bool has_flag(const struct run *run, enum specpar_site_flags flag) {
   return run->site->flags & flag;
 }
 
+static bool has_scheme(const struct run *run, enum specpar_scheme scheme) {
+  return run->site->schemes >> scheme & 1;
+}
+
+/* `check-only` has no turn of its own, but takes those of `trace`. */
+static unsigned scheduled_schemes(const struct run *run) {
+  return run->site->schemes & ~(1U << SPECPAR_CHECK_ONLY);
+}
+
 static const struct scheme *implementation(const struct run *run, enum specpar_scheme scheme) {
+  if (scheme == SPECPAR_TRACE && has_scheme(run, SPECPAR_CHECK_ONLY) && specpar_may_check_only(run))
+    return &specpar_check_only;
   return scheme == SPECPAR_INSPECT && has_flag(run, SPECPAR_SITE_UNIFORM) ? &specpar_inspect_once
                                                                           : SCHEMES[scheme];
 }
@@ -46,10 +66,25 @@ static uint64_t work_of(const struct run *run, uint64_t iterations) {
   return scale(iterations, run->call->unit, 1);
 }
 
+static void set_credit(struct specpar_site *site, uint64_t credit) {
+  atomic_store_explicit((_Atomic int64_t *)&site->credit, (int64_t)MIN(credit, INT64_MAX / 2),
+                        memory_order_relaxed);
+}
+
 /* Lets calls that add up to so much work skip the runtime, unless statistics are to count them. */
 static void give_credit(struct specpar_site *site, uint64_t work) {
-  int64_t credit = specpar_config()->statistics ? 0 : (int64_t)MIN(work, INT64_MAX / 2);
-  atomic_store_explicit((_Atomic int64_t *)&site->credit, credit, memory_order_relaxed);
+  if (!(site->flags & SPECPAR_SITE_UNBOUNDED))
+    set_credit(site, specpar_config()->statistics ? 0 : work);
+}
+
+/* Nothing tells the runtime that an unbounded loop ended in its caller's hands. So each call that
+ * enters doubles the iterations that the next runs first, until a window pays. Short calls then
+ * end before they enter. */
+static void lengthen_head_start(const struct run *run) {
+  const uint64_t credit =
+      atomic_load_explicit((_Atomic int64_t *)&run->site->credit, memory_order_relaxed);
+  const uint64_t most = specpar_pace_work(run->call->pace, LONGEST_HEAD_START_NS) / run->call->unit;
+  set_credit(run->site, MIN(2 * credit + 1, run->call->pace->rate ? most : UINT32_MAX));
 }
 
 /* Hands the caller some iterations. It enters again after them unless they end the loop. */
@@ -61,11 +96,12 @@ static uint64_t step(struct run *run, uint64_t iterations) {
   }
   call->step = MAX(whole_vectors(run, MIN(iterations, remaining(run))), 1);
   count(&run->record->iterations, call->step);
+  call->elapsed += run->done + call->step;
   return call->step;
 }
 
 static uint64_t leave_to_caller(struct run *run) {
-  count(&run->record->iterations, remaining(run));
+  count(&run->record->iterations, has_flag(run, SPECPAR_SITE_UNBOUNDED) ? 0 : remaining(run));
   return SPECPAR_TO_THE_END;
 }
 
@@ -147,7 +183,8 @@ static void learn(struct run *run, enum specpar_scheme scheme, const struct wind
   struct pace *pace = run->call->pace;
   /* A sample may have met page faults, or only the light end of a triangular nest. The threads' own
    * time limits it from above, and from below too if it is free of instrumentation and waiting. */
-  const bool may_be_low = !window->scheme->undoes && scheme != SPECPAR_WAVEFRONT &&
+  const bool is_instrumented = window->scheme->undoes || window->scheme->protocol;
+  const bool may_be_low = !is_instrumented && scheme != SPECPAR_WAVEFRONT &&
                           (has_flag(run, SPECPAR_SITE_UNEVEN) || !pace->rate);
   if (kept && (pace->rate || may_be_low))
     specpar_pace_bound(pace, work_of(run, kept), may_be_low ? window->busy_ns / 4 * 3 : 0,
@@ -159,17 +196,26 @@ static void learn(struct run *run, enum specpar_scheme scheme, const struct wind
   account->investing = fresh;
   const uint64_t debt_ns = specpar_pace_book(pace, scheme, work_of(run, kept),
                                              elapsed_ns + elapsed_ns / AFTERMATH_SHARE);
+  if (has_flag(run, SPECPAR_SITE_UNBOUNDED) &&
+      elapsed_ns < specpar_pace_time(pace, work_of(run, kept)))
+    set_credit(run->site, 0);
   if (window->setback != SPECPAR_OK) {
-    /* What stopped this scheme would stop the dearer ones too. */
-    for (int next = scheme; debt_ns && next < SPECPAR_SCHEME_COUNT; next++)
-      if (run->site->schemes >> next & 1 &&
-          (next == (int)scheme || window->setback == SPECPAR_DOOMED))
-        back_off(run, next, debt_ns, true);
-  } else if (fresh >= MOST_FRESH_INSPECTIONS && run->site->schemes >> SPECPAR_TRACE & 1) {
+    /* What stopped this scheme would stop the dearer ones too, but for `repair`, which loses far
+     * less to it. */
+    const bool repairs =
+        scheme < SPECPAR_REPAIR && has_scheme(run, SPECPAR_REPAIR) &&
+        pace->accounts[SPECPAR_REPAIR].rests_until < now_ns() &&
+        (window->setback == SPECPAR_DOOMED || (window->setback == SPECPAR_LEFT && is_instrumented));
+    const uint64_t loss_ns = repairs ? MAX(debt_ns, REPAIR_TRIAL * elapsed_ns) : debt_ns;
+    for (int next = scheme; loss_ns && next < SPECPAR_SCHEME_COUNT; next++)
+      if (has_scheme(run, next) &&
+          (next == (int)scheme || (window->setback == SPECPAR_DOOMED && next < SPECPAR_REPAIR)))
+        back_off(run, next, loss_ns, true);
+  } else if (fresh >= MOST_FRESH_INSPECTIONS && has_scheme(run, SPECPAR_TRACE)) {
     run->record->fresh_inspections = 0;
     back_off(run, scheme, elapsed_ns * MOST_FRESH_INSPECTIONS, true);
   } else if (debt_ns && !(fresh && fresh <= INVESTED_INSPECTIONS && run->record->calls > 1)) {
-    if (window->scheme->undoes) /* Its overhead is no accident of timing either. */
+    if (is_instrumented) /* Its overhead is no accident of timing either. */
       account->losses = MAX(account->losses, 1);
     /* Until the site is called again, an inspection that lost would lose again. */
     back_off(run, scheme, debt_ns, fresh && run->record->calls == 1);
@@ -184,8 +230,8 @@ static void learn(struct run *run, enum specpar_scheme scheme, const struct wind
 static uint64_t run_window(struct run *run, enum specpar_scheme scheme) {
   struct account *account = &run->call->pace->accounts[scheme];
   struct record *record = run->record;
-  const struct shape shape = specpar_shape_next(run, implementation(run, scheme), account);
-  struct window window = {.run = run, .scheme = implementation(run, scheme)};
+  struct window window = {.run = run, .scheme = implementation(run, scheme), .account = account};
+  const struct shape shape = specpar_shape_next(run, window.scheme, account);
   window.patience_ns =
       LEAST_PATIENCE_NS + 16 * MAX(shape.expected_ns / shape.chunks, record->recovery_ns);
   const uint64_t began = now_ns(), done_before = run->done;
@@ -195,7 +241,10 @@ static uint64_t run_window(struct run *run, enum specpar_scheme scheme) {
   specpar_signals_restore(&mask);
 
   const uint64_t now = now_ns(), kept = run->done - done_before;
-  record->kept[scheme] += kept;
+  record->kept[window.scheme == &specpar_check_only ? SPECPAR_CHECK_ONLY : scheme] += kept;
+  count(&record->window_ns, now - began);
+  count(&record->serial_ns, now - began - window.team_ns + window.serial_ns);
+  count(&record->parallel_ns, window.parallel_ns);
   count(&record->iterations, kept);
   count(&record->cold_exits, window.setback == SPECPAR_LEFT);
   count(&record->contained, window.setback == SPECPAR_FAULTED || window.setback == SPECPAR_OVERDUE);
@@ -232,7 +281,7 @@ static uint64_t sample_length(const struct run *run, uint64_t now) {
   uint64_t least = has_flag(run, SPECPAR_SITE_VECTOR) ? work_of(run, VECTOR_STEP) : call->unit;
   /* The rest of a sampled call would fit no kept verdict, or would be timed by its lighter end. */
   if (call->pace->rate && run->record->calls > 1 && whole_ns < LONGEST_WHOLE_SAMPLE_NS &&
-      ((run->site->schemes >> SPECPAR_INSPECT & 1 && !has_flag(run, SPECPAR_SITE_UNIFORM)) ||
+      ((has_scheme(run, SPECPAR_INSPECT) && !has_flag(run, SPECPAR_SITE_UNIFORM)) ||
        has_flag(run, SPECPAR_SITE_UNEVEN))) {
     if (!is_fresh)
       return 0;
@@ -243,20 +292,21 @@ static uint64_t sample_length(const struct run *run, uint64_t now) {
 
 static unsigned promising_schemes(const struct run *run) {
   const struct specpar_call *call = run->call;
-  unsigned schemes = run->site->schemes;
+  unsigned schemes = scheduled_schemes(run);
   if (has_flag(run, SPECPAR_SITE_DEAR_SLICE) && run->record->calls == 1)
     schemes &= ~(1U << SPECPAR_INSPECT);
   /* Trying a handful of long iterations costs as much as running them, and they seldom pass. */
-  if (run->record->last_trips < FEWEST_SPECULATED &&
+  if (run->record->last_trips < SPECPAR_FEWEST_SPECULATED &&
       specpar_pace_time(call->pace, call->unit) > LONG_ITERATION_NS)
-    schemes &= ~(1U << SPECPAR_TRACE | !has_flag(run, SPECPAR_SITE_UNIFORM) << SPECPAR_INSPECT);
+    schemes &= ~(1U << SPECPAR_TRACE | 1U << SPECPAR_REPAIR |
+                 !has_flag(run, SPECPAR_SITE_UNIFORM) << SPECPAR_INSPECT);
   return schemes;
 }
 
 static uint64_t run_loop(struct run *run) {
   const bool forced = has_flag(run, SPECPAR_SITE_FORCED);
   struct specpar_call *call = run->call;
-  unsigned candidates = forced ? run->site->schemes : promising_schemes(run), admitted = 0;
+  unsigned candidates = forced ? scheduled_schemes(run) : promising_schemes(run), admitted = 0;
   if (forced && specpar_is_tiny(run) && ++run->record->tiny_calls > MOST_FORCED_TINY_CALLS)
     return leave_to_caller(run);
 
@@ -277,7 +327,14 @@ static uint64_t run_loop(struct run *run) {
     if (scheme < 0 && candidates)
       return step(run,
                   specpar_pace_work(call->pace, end_of_rest(run, candidates) - now) / call->unit);
-    if (scheme < 0 || (!forced && call->pace->rate && !team_is_worth_it(expected_ns)) ||
+    /* An unbounded loop is taken to run about as long again as it has so far. */
+    const uint64_t so_far = call->elapsed + run->done + 1;
+    const bool is_unbounded = has_flag(run, SPECPAR_SITE_UNBOUNDED);
+    if (scheme >= 0 && !forced && is_unbounded &&
+        !team_is_worth_it(specpar_pace_time(call->pace, work_of(run, so_far))))
+      return step(run, so_far);
+    if (scheme < 0 ||
+        (!forced && !is_unbounded && call->pace->rate && !team_is_worth_it(expected_ns)) ||
         fegetexcept() || !specpar_team_start())
       return leave_to_caller(run);
     const uint64_t redo = run_window(run, scheme);
@@ -298,7 +355,7 @@ static bool still_resting(struct run *run, uint64_t now) {
       has_flag(run, SPECPAR_SITE_COUNTED) ? call->work : work_of(run, run->record->last_trips);
   call->pace = pace_for(run, work);
   return now < call->pace->sample_due &&
-         now + specpar_pace_time(call->pace, work) < end_of_rest(run, run->site->schemes);
+         now + specpar_pace_time(call->pace, work) < end_of_rest(run, scheduled_schemes(run));
 }
 
 static uint64_t enter(struct run *run, uint64_t now) {
@@ -310,7 +367,7 @@ static uint64_t enter(struct run *run, uint64_t now) {
     else if (call->sampling)
       specpar_pace_sampled(call->pace, work_of(run, call->step), now - call->step_began, now);
     call->recovering = call->sampling = false;
-  } else if (still_resting(run, now)) {
+  } else if (!has_flag(run, SPECPAR_SITE_UNBOUNDED) && still_resting(run, now)) {
     return leave_to_caller(run);
   }
   if (!prepare(run)) {
@@ -324,6 +381,8 @@ static uint64_t enter(struct run *run, uint64_t now) {
   if (call->entries == 1) {
     record->last_trips = call->trips;
     call->pace = pace_for(run, work_of(run, call->trips));
+    if (has_flag(run, SPECPAR_SITE_UNBOUNDED) && !has_flag(run, SPECPAR_SITE_FORCED))
+      lengthen_head_start(run);
   }
   return run_loop(run);
 }
@@ -343,7 +402,7 @@ uint64_t SPECPAR_ENTER(struct specpar_site *site, char *context) {
   call->entries++;
   if (run.record && specpar_team_take(has_flag(&run, SPECPAR_SITE_FORCED))) {
     if (specpar_config()->disabled || specpar_team_size() < 2) {
-      give_credit(site, UINT64_MAX);
+      set_credit(site, specpar_config()->statistics ? 0 : UINT64_MAX);
       answer = leave_to_caller(&run);
     } else {
       answer = enter(&run, now);

@@ -1,21 +1,21 @@
 /* Hands a window's chunks to the team, and runs each as the calling thread would have. */
 #include "core/config.h"
+
+#include "core/polls.h"
 #include "core/signals.h"
 #include "core/window.h"
 #include "memory/check.h"
 #include "memory/heap.h"
+#include "memory/journal.h"
 #include "memory/log.h"
 #include "memory/private.h"
 #include "memory/shadow.h"
 
 #include <errno.h>
 #include <fenv.h>
-#include <pthread.h>
+
 #include <stdlib.h>
 #include <string.h>
-
-enum { STACK_MARGIN = 96 << 10, DEEPEST_STACK = 16 << 20 };
-enum { POLLS_PER_CHECKPOINT = 1 << 16 }; /* some tens of microseconds */
 
 /* How many chunks of each worker's share have been claimed, besides its first. */
 static struct {
@@ -65,26 +65,18 @@ static void run_sweep(struct sweep sweep) {
   const unsigned threads = MIN(specpar_team_size(), sweep.window->count);
   for (unsigned w = 0; w < threads; w++)
     atomic_store_explicit(&shares[w].claimed, 0, memory_order_relaxed);
+  const uint64_t began = now_ns();
   if (sweep.count)
     specpar_team_run(threads, sweep.in_order ? sweep_in_order : sweep_chunks, &sweep);
+  const uint64_t elapsed_ns = now_ns() - began;
+  sweep.window->team_ns += elapsed_ns;
+  sweep.window->parallel_ns += threads * elapsed_ns;
 }
 
 void specpar_window_each(struct window *window, size_t count,
                          void (*action)(struct worker *, struct chunk *, void *), void *argument) {
   run_sweep((struct sweep){window, count, false, action, argument});
 }
-
-struct execution {
-  struct window *window;
-  specpar_body *body;
-  femode_t mode; /* the caller's rounding mode */
-  int raised;    /* and exception flags */
-};
-
-struct attempt {
-  const struct execution *execution;
-  struct worker *worker;
-};
 
 /* A buffered store to a read-only page must fault now, in its chunk, and not during the commit. */
 static void probe_buffered_stores(const struct chunk *chunk) {
@@ -103,16 +95,17 @@ static void probe_buffered_stores(const struct chunk *chunk) {
 }
 
 static enum specpar_status call_body(void *argument) {
-  const struct attempt *attempt = argument;
-  struct chunk *chunk = attempt->worker->chunk;
-  if (attempt->worker->window->forms)
-    specpar_shadow_open(attempt->worker);
+  struct worker *worker = argument;
+  const struct window *window = worker->window;
+  struct chunk *chunk = worker->chunk;
+  if (window->forms)
+    specpar_shadow_open(worker);
   enum specpar_status status =
-      attempt->execution->body(attempt->execution->window->run->context, chunk->state,
-                               &attempt->worker->hooks, chunk->first, chunk->last);
-  if (status == SPECPAR_OK && attempt->worker->window->forms)
-    specpar_shadow_close(attempt->worker);
-  if (status == SPECPAR_OK && attempt->worker->window->contained)
+      window->body(window->run->context, window->sequence ? chunk->start : chunk->state,
+                   &worker->hooks, chunk->first, chunk->last);
+  if (status == SPECPAR_OK && window->forms)
+    specpar_shadow_close(worker);
+  if (status == SPECPAR_OK && window->contained && !window->sequence)
     probe_buffered_stores(chunk);
   return status;
 }
@@ -127,79 +120,87 @@ static void forget_cached_pages(struct worker *worker, const struct chunk *chunk
   }
 }
 
-/* Leaves room for a frame, a hook's slow path and a fault's handler. */
-static uintptr_t stack_limit(void) {
-  static THREAD_LOCAL uintptr_t limit;
-  pthread_attr_t attributes;
-  if (!limit && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    void *lowest = NULL;
-    size_t size = 0;
-    pthread_attr_getstack(&attributes, &lowest, &size);
-    pthread_attr_destroy(&attributes);
-    limit = (uintptr_t)lowest + (size - MIN(size, DEEPEST_STACK)) + STACK_MARGIN;
-  }
-  return limit ? limit : UINTPTR_MAX;
-}
-
-static enum specpar_status run_direct(struct attempt *attempt) {
-  struct worker *worker = attempt->worker;
+static enum specpar_status run_direct(struct worker *worker) {
   if (worker->window->private_plan)
     specpar_private_copy_in(worker);
-  call_body(attempt);
+  call_body(worker);
   if (worker->window->private_plan)
     specpar_private_copy_out(worker);
   return SPECPAR_OK;
 }
 
-static enum specpar_status run_contained(struct attempt *attempt, struct chunk *chunk) {
-  struct window *window = attempt->execution->window;
+static enum specpar_status run_contained(struct worker *worker) {
+  specpar_heap_open(worker);
+  specpar_polls_begin(worker);
+  const enum specpar_status status = specpar_contain(call_body, worker);
+  worker->chunk->stopped = worker->hooks.stopped;
+  return status;
+}
+
+static enum specpar_status run_journalled(struct worker *worker) {
+  specpar_journal_begin(worker);
+  const enum specpar_status status = run_contained(worker);
+  specpar_journal_end(worker);
+  return status;
+}
+
+static enum specpar_status run_traced(struct worker *worker) {
+  struct window *window = worker->window;
+  struct chunk *chunk = worker->chunk;
   size_t index = chunk - window->chunks;
   memset(chunk->traces, 0, sizeof chunk->traces);
   chunk->watches = NULL;
   chunk->private_spans = NULL;
-  specpar_heap_open(attempt->worker);
-  if (window->run->site->flags & SPECPAR_SITE_RECURSES)
-    attempt->worker->hooks.stack_limit = stack_limit();
-  chunk->checkpoints = 0;
-  attempt->worker->hooks.polls_left = POLLS_PER_CHECKPOINT;
+  chunk->allocated = NULL;
   enum specpar_status status =
-      window->first_failed < index ? SPECPAR_DOOMED : specpar_contain(call_body, attempt);
-  forget_cached_pages(attempt->worker, chunk);
-  chunk->stopped = attempt->worker->hooks.stopped;
+      window->first_failed < index ? SPECPAR_DOOMED : run_contained(worker);
+  forget_cached_pages(worker, chunk);
   if (status != SPECPAR_OK)
     lower_to(&window->first_failed, index);
   return status;
 }
 
-static void run_chunk(struct worker *worker, struct chunk *chunk, void *argument) {
-  const struct execution *execution = argument;
-  const struct specpar_site *site = execution->window->run->site;
-  struct attempt attempt = {execution, worker};
-  /* Only flags that the caller lacks matter, and clearing is slow. */
-  const int news = FE_ALL_EXCEPT & ~execution->raised;
+static enum specpar_status run_logged(struct worker *worker) {
+  struct chunk *chunk = worker->chunk;
+  memcpy(chunk->state, chunk->start, worker->window->run->site->recurrence_size);
+  specpar_log_open(worker);
+  const enum specpar_status status =
+      worker->window->contained ? run_traced(worker) : run_direct(worker);
+  specpar_log_close(worker);
+  return status;
+}
+
+/* Only flags that the caller lacks matter, and clearing is slow. */
+int specpar_take_exceptions(const struct window *window) {
+  const int news = fetestexcept(FE_ALL_EXCEPT & ~window->raised);
+  if (news)
+    feclearexcept(news);
+  return news;
+}
+
+void specpar_stand_in(const struct worker *worker, const struct window *window) {
   if (worker->id) {
-    fesetmode(&execution->mode);
-    if (fetestexcept(news))
-      feclearexcept(news);
+    fesetmode(&window->mode);
+    specpar_take_exceptions(window);
   }
-  worker->window = execution->window;
+}
+
+void specpar_chunk_run(struct worker *worker, struct chunk *chunk, void *argument) {
+  struct window *window = worker->window = argument;
   worker->chunk = chunk;
-  memcpy(chunk->state, chunk->start, site->recurrence_size);
+  if (!window->sequence)
+    specpar_stand_in(worker, window);
   uint64_t began = now_ns();
   errno = 0;
-  specpar_log_open(worker);
-  chunk->status = worker->window->contained ? run_contained(&attempt, chunk) : run_direct(&attempt);
-  specpar_log_close(worker);
-  chunk->error_number = site->flags & SPECPAR_SITE_ERRNO ? errno : 0;
+  chunk->status = window->sequence ? run_journalled(worker) : run_logged(worker);
+  chunk->error_number = window->run->site->flags & SPECPAR_SITE_ERRNO ? errno : 0;
   chunk->busy_ns = now_ns() - began;
   /* Release: publishes the traces to other chunks' checkpoints, and the log to its replayer. */
   atomic_store_explicit(&chunk->finished, true, memory_order_release);
-  if (worker->window->replay && !worker->window->contained)
-    specpar_log_retire(worker->window);
-  chunk->worker = worker->id;
-  chunk->exceptions = fetestexcept(news);
-  if (chunk->exceptions)
-    feclearexcept(news);
+  if (window->replay && !window->contained)
+    specpar_log_retire(window);
+  atomic_store_explicit(&chunk->worker, worker->id, memory_order_relaxed);
+  chunk->exceptions = specpar_take_exceptions(window);
 }
 
 static bool provide(char **memory, size_t *size, size_t wanted) {
@@ -211,7 +212,8 @@ static bool provide(char **memory, size_t *size, size_t wanted) {
   return *size >= wanted;
 }
 
-static bool provide_memory(const struct window *window) {
+bool specpar_window_equip(struct window *window, specpar_body *body) {
+  window->body = body;
   const size_t locals = window->run->site->locals_size;
   const size_t copies = window->private_plan ? window->private_plan->size
                         : window->forms      ? specpar_shadow_size(window)
@@ -229,9 +231,7 @@ static bool provide_memory(const struct window *window) {
 
 size_t specpar_window_execute(struct window *window, specpar_body *body, size_t count,
                               const struct hazard *hazards) {
-  struct execution execution = {window, body, .raised = fetestexcept(FE_ALL_EXCEPT)};
-  fegetmode(&execution.mode);
-  if (!provide_memory(window)) {
+  if (!specpar_window_equip(window, body)) {
     window->count = window->kept = 0;
     window->setback = SPECPAR_FULL;
     return 0;
@@ -244,28 +244,9 @@ size_t specpar_window_execute(struct window *window, specpar_body *body, size_t 
     window->hazards = hazards;
     specpar_faults_catch();
   }
-  run_sweep((struct sweep){window, count, window->replay && !hazards, run_chunk, &execution});
+  run_sweep((struct sweep){window, count, window->replay && !hazards, specpar_chunk_run, window});
   size_t failed = window->first_failed;
   if (failed < count)
     specpar_window_cut(window, failed, window->chunks[failed].status);
   return failed;
-}
-
-/* A chunk that read a stale value may never end by itself. It is stopped if an earlier chunk has
- * failed, if a finished one conflicts with it, or at last if it has run for too long. */
-void __specpar_checkpoint(struct specpar_worker *hooks) {
-  struct window *window = worker_of(hooks)->window;
-  struct chunk *chunk = worker_of(hooks)->chunk;
-  hooks->polls_left = POLLS_PER_CHECKPOINT;
-  if (window->first_failed < (size_t)(chunk - window->chunks))
-    __specpar_abandon(SPECPAR_DOOMED);
-  uint64_t now = read_clock(CLOCK_THREAD_CPUTIME_ID);
-  if (!chunk->checkpoints++)
-    chunk->first_checkpoint_ns = now;
-  if (now - chunk->first_checkpoint_ns > window->patience_ns)
-    __specpar_abandon(SPECPAR_OVERDUE);
-  /* Comparing traces is dear, so the time between comparisons doubles. */
-  if (chunk->checkpoints >= 2 && powerof2(chunk->checkpoints) &&
-      specpar_check_running(window, chunk))
-    __specpar_abandon(SPECPAR_DOOMED);
 }

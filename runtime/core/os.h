@@ -28,6 +28,14 @@ static inline void relax(unsigned *spins) {
     sched_yield();
 }
 
+/* The same where each turn reads what other threads are writing, and so takes longer. */
+static inline void relax_shared(unsigned *spins) {
+  enum { WEIGHT = 64 };
+  __builtin_ia32_pause();
+  *spins += WEIGHT;
+  relax(spins);
+}
+
 /* value * times / over, saturating well below the largest signed number. */
 static inline uint64_t scale(uint64_t value, uint64_t times, uint64_t over) {
   unsigned __int128 result = (unsigned __int128)value * times / MAX(over, 1);

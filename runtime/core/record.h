@@ -19,7 +19,16 @@
   X(contained)                                                                                     \
   X(inspections)                                                                                   \
   X(verdicts_reused)                                                                               \
-  X(backoffs)
+  X(backoffs)                                                                                      \
+  X(repaired_iterations)                                                                           \
+  X(squashed_chunks)                                                                               \
+  X(forwarded_values)                                                                              \
+  X(full_buffers)                                                                                  \
+  X(table_size)                                                                                    \
+  X(injected_failures)                                                                             \
+  X(window_ns)                                                                                     \
+  X(serial_ns)                                                                                     \
+  X(parallel_ns)
 
 enum { SIZE_CLASSES = 32 };
 
@@ -34,7 +43,7 @@ struct record {
   /* The rest belongs to the thread that holds the team. */
   uint64_t kept[SPECPAR_SCHEME_COUNT]; /* iterations */
   uint64_t last_trips, tiny_calls;
-  unsigned failed_preparations;
+  unsigned failed_preparations, clean_windows;
   uint64_t recovery_ns; /* how long the last failed chunk took when run again */
   struct pace paces[SIZE_CLASSES];
   struct range_verdict *range_verdict;

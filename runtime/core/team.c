@@ -38,8 +38,6 @@ static THREAD_LOCAL bool inside, is_caller, signals_blocked;
 
 THREAD_LOCAL struct worker *specpar_running;
 
-struct specpar_worker *__specpar_worker(void) { return &specpar_running->hooks; }
-
 bool specpar_team_take(bool wait) {
   if (inside)
     return false;

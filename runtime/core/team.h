@@ -13,10 +13,11 @@ struct worker {
   struct pool pool;
   size_t locals_size;
   char *private_memory;
-  size_t private_size, scratch_used, scratch_blocks;
-  uint64_t row; /* of a wavefront */
+  size_t private_size, scratch_used, scratch_blocks, stack_used;
+  uint64_t row;                              /* of a wavefront */
+  uint64_t checkpoints, first_checkpoint_ns; /* in the code that it is running */
   struct window *window;
-  struct chunk *chunk; /* the one that it is running */
+  struct chunk *chunk; /* the one that it is running; null while it runs a slice ahead */
 };
 
 /* While the thread is in a job. */

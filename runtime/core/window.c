@@ -1,6 +1,8 @@
 /* Cuts a window into chunks, and commits the chunks that its scheme keeps. */
 #include "core/window.h"
 
+#include "core/polls.h"
+#include "core/sequence.h"
 #include "core/signals.h"
 #include "memory/heap.h"
 #include "memory/log.h"
@@ -41,32 +43,47 @@ static bool lay_out(struct window *window, uint64_t iterations, size_t count) {
   return true;
 }
 
-/* Works out the recurrences at the start of each chunk, and counts the chunks that have them. */
-static enum specpar_status advance(void *argument) {
-  struct window *window = argument;
-  const struct specpar_site *site = window->run->site;
-  memcpy(window->chunks[0].start, state_of(window->run), site->recurrence_size);
-  for (window->kept = 1; window->kept < window->count; window->kept++) {
-    struct chunk *chunk = &window->chunks[window->kept], *before = chunk - 1;
-    uint64_t length = before->last - before->first;
-    memcpy(chunk->start, before->start, site->recurrence_size);
-    site->advance(window->run->context, chunk->start, &specpar_team_worker(0)->hooks,
-                  before->last - (site->memory ? MIN(site->memory, length) : length), before->last);
-    atomic_signal_fence(memory_order_seq_cst); /* A fault must find `kept` up to date. */
-  }
-  return SPECPAR_OK;
+struct advance {
+  struct worker *worker;
+  char *state;
+  uint64_t from, to;
+};
+
+static enum specpar_status call_advance(void *argument) {
+  const struct advance *job = argument;
+  const struct run *run = job->worker->window->run;
+  const uint64_t length = job->to - job->from, memory = run->site->memory;
+  return run->site->advance(run->context, job->state, &job->worker->hooks,
+                            job->to - (memory ? MIN(memory, length) : length), job->to);
 }
 
+enum specpar_status specpar_advance(struct worker *worker, char *state, uint64_t from,
+                                    uint64_t to) {
+  worker->chunk = NULL;
+  specpar_polls_begin(worker);
+  const enum specpar_status status =
+      specpar_contain(call_advance, &(struct advance){worker, state, from, to});
+  specpar_take_exceptions(worker->window);
+  return status;
+}
+
+/* Works out the recurrences at the start of each chunk, and drops the chunks that have none. */
 static void find_starts(struct window *window) {
   const struct specpar_site *site = window->run->site;
+  struct worker *worker = specpar_team_worker(0);
   if (!site->advance)
     return;
   if (site->flags & SPECPAR_SITE_RISKY_AHEAD)
     specpar_faults_catch();
-  int raised = fetestexcept(FE_ALL_EXCEPT);
-  window->setback = specpar_contain(advance, window);
-  if (fetestexcept(FE_ALL_EXCEPT & ~raised))
-    feclearexcept(FE_ALL_EXCEPT & ~raised);
+  worker->window = window;
+  memcpy(window->chunks[0].start, state_of(window->run), site->recurrence_size);
+  for (window->kept = 1; window->kept < window->count; window->kept++) {
+    struct chunk *chunk = &window->chunks[window->kept], *before = chunk - 1;
+    memcpy(chunk->start, before->start, site->recurrence_size);
+    window->setback = specpar_advance(worker, chunk->start, before->first, before->last);
+    if (window->setback != SPECPAR_OK)
+      break;
+  }
   window->count = window->kept;
 }
 
@@ -75,6 +92,28 @@ void specpar_window_cut(struct window *window, size_t kept, enum specpar_status 
     window->kept = kept;
     window->setback = setback;
   }
+}
+
+void specpar_window_credit(struct window *window, const struct chunk *chunk, uint64_t last) {
+  struct run *run = window->run;
+  if (chunk->worker) {
+    count(&run->record->iterations_committed_by_workers, last - run->done);
+    if (!run->call->was_parallel) {
+      count(&run->record->parallel_calls, 1);
+      run->call->was_parallel = true;
+    }
+  }
+  run->done = last;
+}
+
+void specpar_window_finish(struct window *window, const char *log, size_t size, int exceptions) {
+  errno = 0;
+  if (size)
+    window->replay(window->run->context, log, log + size);
+  if (errno) /* from output that failed */
+    window->run->error_number = errno;
+  if (exceptions)
+    fesetexcept(exceptions);
 }
 
 static void commit(struct window *window, struct chunk *chunk) {
@@ -87,17 +126,12 @@ static void commit(struct window *window, struct chunk *chunk) {
     specpar_heap_settle(chunk, true);
   window->logged_bytes += chunk->logged_bytes;
   run->site->merge(run->context, chunk->state);
-  run->done = chunk->last;
+  specpar_window_credit(window, chunk, chunk->last);
   window->busy_ns += chunk->busy_ns;
   if (chunk->error_number)
     run->error_number = chunk->error_number;
   if (chunk->exceptions)
     fesetexcept(chunk->exceptions);
-  if (chunk->worker) {
-    count(&run->record->iterations_committed_by_workers, chunk->last - chunk->first);
-    count(&run->record->parallel_calls, !run->call->was_parallel);
-    run->call->was_parallel = true;
-  }
 }
 
 static void release_logs(struct window *window) {
@@ -113,19 +147,26 @@ static void release_logs(struct window *window) {
 }
 
 void specpar_window_run(struct window *window, uint64_t iterations, size_t count) {
-  if (!lay_out(window, iterations, count)) {
+  const struct protocol *protocol = window->scheme->protocol;
+  const uint64_t done_before = window->run->done;
+  /* A sequence needs a ring of chunks, and one more for the recurrences ahead. */
+  if (!lay_out(window, iterations,
+               protocol ? specpar_team_size() * protocol->chunks_per_thread + 1 : count)) {
     window->setback = SPECPAR_FULL;
     window->redo = iterations;
     return;
   }
   window->replay =
       window->scheme->undoes ? window->run->site->traced_replay : window->run->site->replay;
-  find_starts(window);
+  window->raised = fetestexcept(FE_ALL_EXCEPT);
+  fegetmode(&window->mode);
+  if (!protocol)
+    find_starts(window);
   window->scheme->run(window);
-  for (size_t c = 0; c < window->kept; c++)
+  for (size_t c = 0; !protocol && c < window->kept; c++)
     commit(window, &window->chunks[c]);
-  if (!window->kept && !window->redo)
-    window->redo = window->chunks[0].last - window->chunks[0].first;
-  if (window->hazards)
+  if (window->run->done == done_before && !window->redo)
+    window->redo = protocol ? 1 : window->chunks[0].last - window->chunks[0].first;
+  if (window->hazards || protocol)
     release_logs(window);
 }

@@ -8,6 +8,8 @@
 #include "core/team.h"
 #include "memory/trace.h"
 
+#include <fenv.h>
+
 /* One entry into the runtime. */
 struct run {
   struct specpar_site *site;
@@ -33,7 +35,7 @@ struct chunk {
   _Alignas(CACHE_LINE) uint64_t first, last;
   uint64_t stopped, busy_ns;
   enum specpar_status status;
-  unsigned worker;
+  _Atomic unsigned worker;
   int error_number, exceptions;
   atomic_bool finished;
   char *start; /* the state at `first` */
@@ -44,22 +46,37 @@ struct chunk {
   size_t heap_bytes;
   struct specpar_span *private_spans;
   struct watch *watches;
-  uint64_t checkpoints, first_checkpoint_ns;
   struct trace traces[TRACE_COUNT];
+
+  /* In a sequence. */
+  _Alignas(CACHE_LINE) _Atomic uint64_t stage;
+  uint32_t ticket, retired_at_start;
+  struct journal *journal;
+  bool is_released;
+  _Alignas(CACHE_LINE) atomic_bool squashed; /* Other threads set these two. */
+  _Atomic uint32_t not_before;
 };
 
 struct window {
   struct run *run;
   const struct scheme *scheme;
+  struct account *account;
+  struct sequence *sequence; /* of an ordered scheme, while it runs */
+  specpar_body *body;
+  femode_t mode; /* the caller's rounding mode */
+  int raised;    /* and exception flags */
   struct chunk *chunks;
   size_t count;
-  size_t kept;                  /* leading chunks that stand */
-  enum specpar_status setback;  /* why the next chunk does not; DOOMED means a conflict */
-  uint64_t redo;                /* its iterations that the caller should run, if any */
-  uint64_t patience_ns;         /* the processor time after which a chunk is given up */
-  uint64_t busy_ns, log_bytes;  /* totals over the kept chunks, and over the pools */
-  const struct hazard *hazards; /* what the running chunks' traces must not show */
-  bool contained;               /* the chunks that are running now may be abandoned */
+  _Alignas(CACHE_LINE) size_t kept; /* leading chunks that stand */
+  enum specpar_status setback;      /* why the next chunk does not; DOOMED means a conflict */
+  uint64_t redo;                    /* its iterations that the caller should run, if any */
+  uint64_t patience_ns;             /* the processor time after which a chunk is given up */
+  uint64_t busy_ns, log_bytes;      /* totals over the kept chunks, and over the pools */
+  uint64_t team_ns;                 /* the wall time for which the team ran */
+  uint64_t serial_ns, parallel_ns;  /* threads' time in that, for the statistics */
+  _Alignas(CACHE_LINE) const
+      struct hazard *hazards; /* what the running chunks' traces must not show */
+  bool contained;             /* the chunks that are running now may be abandoned */
   size_t running_count;
   specpar_replay *replay;
   uint64_t logged_bytes;
@@ -92,6 +109,20 @@ void specpar_window_run(struct window *window, uint64_t iterations, size_t count
  * contained. Returns the number of leading chunks that ran to their end. */
 size_t specpar_window_execute(struct window *window, specpar_body *body, size_t count,
                               const struct hazard *hazards);
+/* The parts of that. Gives the workers the memory that the body needs; false if there is none. */
+bool specpar_window_equip(struct window *window, specpar_body *body);
+/* Gives the worker's thread the caller's floating-point state. */
+void specpar_stand_in(const struct worker *worker, const struct window *window);
+/* Clears and returns the thread's exception flags that the caller lacks. */
+int specpar_take_exceptions(const struct window *window);
+void specpar_chunk_run(struct worker *worker, struct chunk *chunk, void *window);
+/* Takes the recurrences in `state` from one iteration to a later one. */
+enum specpar_status specpar_advance(struct worker *worker, char *state, uint64_t from, uint64_t to);
+/* Notes that the chunk's iterations before `last` are committed. */
+void specpar_window_credit(struct window *window, const struct chunk *chunk, uint64_t last);
+/* On the caller's thread: replays what is left of the ordered log, and raises the flags. */
+void specpar_window_finish(struct window *window, const char *log, size_t size, int exceptions);
+
 /* Calls `action` on the team for each of the first `count` chunks. */
 void specpar_window_each(struct window *window, size_t count,
                          void (*action)(struct worker *, struct chunk *, void *), void *argument);

@@ -111,9 +111,9 @@ HOOK void hook_require(bool condition) {
     __specpar_abandon(SPECPAR_FAULTED);
 }
 
-/* Stands at the entry of a recursive function. */
+/* Stands in a recursive function, before its calls. */
 HOOK void hook_descend(struct specpar_worker *worker) {
-  hook_require((uintptr_t)__builtin_frame_address(0) > worker->stack_limit);
+  hook_require((uintptr_t)__builtin_stack_address() > worker->stack_limit);
   hook_poll(worker, 1);
 }
 
@@ -127,6 +127,16 @@ HOOK void hook_confine(const char *address, uint64_t size, const char *object,
 HOOK void hook_confine_to_scratch(const struct specpar_worker *worker, const char *address,
                                   uint64_t size) {
   hook_confine(address, size, worker->scratch, worker->scratch_size);
+}
+
+/* A helper stores to a local of the body only if the body has said where that is. */
+HOOK void hook_lend(struct specpar_worker *worker, uint32_t number, const char *local) {
+  worker->lent[number] = local;
+}
+
+HOOK void hook_confine_to_lent(const struct specpar_worker *worker, const char *address,
+                               uint64_t size, uint32_t number, uint64_t local_size) {
+  hook_confine(address, size, worker->lent[number], local_size);
 }
 
 HOOK void hook_confine_to_shadow(const struct specpar_worker *worker, const char *address,
@@ -153,5 +163,5 @@ HOOK void hook_shadow_range(struct specpar_worker *worker, enum specpar_kind kin
 
 /* Makes the runtime's functions, with their types, known to the plugin. */
 void *const runtime_functions[] = {(void *)SPECPAR_ENTER,           (void *)__specpar_range,
-                                   (void *)__specpar_private_range, (void *)__specpar_worker,
+                                   (void *)__specpar_private_range, (void *)__specpar_let_go,
                                    (void *)__specpar_move,          (void *)__specpar_fill};

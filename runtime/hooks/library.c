@@ -116,4 +116,6 @@ void *library_keep_string(bytes text) {
   return library_keep_array(text, 1, library_strlen(text) + 1);
 }
 
-void *const runtime_functions[] = {(void *)__specpar_check_stream};
+void *const runtime_functions[] = {(void *)__specpar_check_stream,
+                                   (void *)__specpar_scratch_on_stack, (void *)__specpar_stack_save,
+                                   (void *)__specpar_stack_restore};

@@ -3,6 +3,7 @@
 #include "memory/check.h"
 #include "memory/shadow.h"
 #include "memory/undo.h"
+#include "schemes/scheme.h"
 
 #include <string.h>
 
@@ -16,7 +17,8 @@ static void *or_abandon(void *allocation) {
 
 static struct specpar_page *load_page(struct worker *worker, enum specpar_kind kind,
                                       uintptr_t address) {
-  if (kind == SPECPAR_WRITE && !specpar_undo_save(&worker->window->saved, address, &worker->pool))
+  if (kind == SPECPAR_WRITE && !worker->window->scheme->give_up &&
+      !specpar_undo_save(&worker->window->saved, address, &worker->pool))
     __specpar_abandon(SPECPAR_FULL);
   struct specpar_page *page =
       or_abandon(specpar_trace_page(&worker->chunk->traces[trace_of(kind)], address,
@@ -158,7 +160,7 @@ static struct specpar_span *private_spans(struct worker *worker) {
     chunk->private_spans =
         or_abandon(specpar_pool_allocate(&worker->pool, count * sizeof *chunk->private_spans));
     while (count--)
-      chunk->private_spans[count] = (struct specpar_span){UINTPTR_MAX, 0};
+      chunk->private_spans[count] = NO_SPAN;
   }
   return chunk->private_spans;
 }

@@ -151,7 +151,7 @@ bool specpar_check_running(const struct window *window, const struct chunk *chun
     return true;
   for (const struct chunk *other = window->chunks; other < window->chunks + window->count;
        other++) {
-    /* Acquire: pairs with the end of run_contained(). */
+    /* Acquire: pairs with the end of specpar_chunk_run(). */
     if (!atomic_load_explicit(&other->finished, memory_order_acquire))
       continue;
     for (const struct hazard *hazard = window->hazards; hazard->clash; hazard++)

@@ -1,6 +1,8 @@
 /* The library calls of traced bodies. None ends its chunk from inside libc. */
 #include "memory/heap.h"
 
+#include "memory/journal.h"
+
 #include <dlfcn.h>
 #include <malloc.h>
 #include <stdio.h>
@@ -8,7 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { BLOCKS_PER_LIST = 30 };
+enum { BLOCKS_PER_LIST = 30, LARGEST_STACK_ARRAY = 4 << 20 };
 
 struct block_list {
   struct block_list *next;
@@ -39,7 +41,7 @@ void __specpar_check_new(void) {
 }
 
 void specpar_heap_open(struct worker *worker) {
-  worker->scratch_used = worker->scratch_blocks = 0;
+  worker->scratch_used = worker->scratch_blocks = worker->stack_used = 0;
   worker->chunk->allocated = worker->chunk->released = NULL;
   worker->chunk->heap_bytes = 0;
 }
@@ -52,7 +54,13 @@ void *__specpar_keep(size_t size) {
   return memory;
 }
 
-static void **new_slot(struct block_list **list) {
+/* Where to note a block that was allocated or released, as the flag says. */
+static void **new_slot(unsigned flag) {
+  struct worker *worker = specpar_running;
+  if (worker->window->sequence)
+    return (void **)&specpar_journal_append(worker, 0, 0, flag)->address;
+  struct block_list **list =
+      flag == SPECPAR_ENTRY_ALLOCATED ? &worker->chunk->allocated : &worker->chunk->released;
   if (!*list || (*list)->count == BLOCKS_PER_LIST) {
     struct block_list *fresh = __specpar_keep(sizeof *fresh);
     *fresh = (struct block_list){.next = *list};
@@ -67,7 +75,7 @@ void *__specpar_allocate(size_t size) {
   if (size > limit || chunk->heap_bytes + size > limit)
     __specpar_abandon(SPECPAR_FULL);
   chunk->heap_bytes += size;
-  void **slot = new_slot(&chunk->allocated);
+  void **slot = new_slot(SPECPAR_ENTRY_ALLOCATED);
   *slot = malloc(size);
   if (!*slot)
     __specpar_abandon(SPECPAR_FULL);
@@ -76,11 +84,20 @@ void *__specpar_allocate(size_t size) {
 
 void __specpar_release(void *block) {
   if (block)
-    *new_slot(&specpar_running->chunk->released) = block;
+    *new_slot(SPECPAR_ENTRY_RELEASED) = block;
 }
 
 /* It takes no lock, so a stale pointer can only fault. */
-size_t __specpar_block_size(void *block) { return malloc_usable_size(block); }
+size_t __specpar_block_size(void *block) {
+  const size_t size = malloc_usable_size(block);
+  /* Validating the pointer by value would not show that it has been freed and allocated again. */
+  if (specpar_running->window->sequence)
+    memcpy(specpar_journal_append(specpar_running, (uintptr_t)block, sizeof size,
+                                  SPECPAR_ENTRY_MEASURED)
+               ->bytes,
+           &size, sizeof size);
+  return size;
+}
 
 void specpar_heap_settle(const struct chunk *chunk, bool kept) {
   for (const struct block_list *list = kept ? chunk->released : chunk->allocated; list;
@@ -89,10 +106,14 @@ void specpar_heap_settle(const struct chunk *chunk, bool kept) {
       free(list->blocks[b]);
 }
 
-/* Scratch space is a stack that empties when its last block is freed. Untouched, it costs nothing.
- */
-void *__specpar_scratch(size_t size) {
-  struct worker *worker = specpar_running;
+void specpar_heap_free_noted(const char *from, const char *to, unsigned flag) {
+  EACH_ENTRY(entry, from, to)
+  if (entry->flags & flag)
+    free((void *)entry->address);
+}
+
+/* Scratch space costs nothing until it is touched. Returns the bytes that a new block takes. */
+static size_t find_room(struct worker *worker, size_t size) {
   if (!worker->hooks.scratch) {
     size_t wanted = 2 * specpar_memory_budget();
     void *area = mmap(NULL, wanted, PROT_READ | PROT_WRITE,
@@ -100,10 +121,32 @@ void *__specpar_scratch(size_t size) {
     worker->hooks.scratch = area == MAP_FAILED ? NULL : area;
     worker->hooks.scratch_size = worker->hooks.scratch ? wanted / CACHE_LINE * CACHE_LINE : 0;
   }
-  if (!worker->hooks.scratch || size >= worker->hooks.scratch_size - worker->scratch_used)
+  if (!worker->hooks.scratch ||
+      size >= worker->hooks.scratch_size - worker->scratch_used - worker->stack_used)
     __specpar_abandon(SPECPAR_FULL);
+  return roundup(size + 1, CACHE_LINE);
+}
+
+/* Variable-length arrays grow down from its end. One that might not fit the program's stack is left
+ * to the program. */
+void *__specpar_scratch_on_stack(size_t count, size_t size) {
+  struct worker *worker = specpar_running;
+  if (size && count > LARGEST_STACK_ARRAY / size)
+    __specpar_abandon(SPECPAR_FULL);
+  worker->stack_used += find_room(worker, count * size);
+  return worker->hooks.scratch + worker->hooks.scratch_size - worker->stack_used;
+}
+
+size_t __specpar_stack_save(void) { return specpar_running->stack_used; }
+
+void __specpar_stack_restore(size_t mark) { specpar_running->stack_used = mark; }
+
+/* Heap blocks grow up from its start, and go when the last of them is freed. */
+void *__specpar_scratch(size_t size) {
+  struct worker *worker = specpar_running;
+  const size_t taken = find_room(worker, size);
   char *block = worker->hooks.scratch + worker->scratch_used;
-  worker->scratch_used += roundup(size + 1, CACHE_LINE);
+  worker->scratch_used += taken;
   worker->scratch_blocks++;
   return block;
 }

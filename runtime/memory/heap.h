@@ -10,5 +10,7 @@
 void specpar_check_operator_new(void);
 void specpar_heap_open(struct worker *worker);
 void specpar_heap_settle(const struct chunk *chunk, bool kept);
+/* Frees the blocks of the journal's entries that have the flag. */
+void specpar_heap_free_noted(const char *from, const char *to, unsigned flag);
 
 #endif

@@ -72,6 +72,8 @@ static struct log_block *next_block(struct window *window, struct chunk *chunk) 
 
 void __specpar_log_more(struct specpar_worker *hooks, char *cursor) {
   struct chunk *chunk = worker_of(hooks)->chunk;
+  if (worker_of(hooks)->window->sequence) /* A journal's log is one block. */
+    __specpar_abandon(SPECPAR_FULL);
   seal(chunk, cursor);
   hooks->log = (struct specpar_log){0};
   struct log_block *block = next_block(worker_of(hooks)->window, chunk);

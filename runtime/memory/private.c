@@ -4,18 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct specpar_span hull(struct specpar_span a, struct specpar_span b) {
-  return (struct specpar_span){MIN(a.low, b.low), MAX(a.high, b.high)};
-}
-
 /* Two pointers may lead to one work array, which must then have one copy. */
 static void find_spans(struct private_plan *plan, const struct window *window) {
   struct private_array *arrays = plan->arrays;
   for (size_t a = 0; a < plan->array_count; a++) {
-    struct specpar_span span = {UINTPTR_MAX, 0};
+    struct specpar_span span = NO_SPAN;
     for (size_t c = 0; c < plan->chunk_count; c++)
       if (window->chunks[c].private_spans)
-        span = hull(span, window->chunks[c].private_spans[a]);
+        span = span_hull(span, window->chunks[c].private_spans[a]);
     arrays[a].span = span.low < span.high ? span : (struct specpar_span){0, 0};
   }
   for (bool grew = true; grew;) {
@@ -24,7 +20,7 @@ static void find_spans(struct private_plan *plan, const struct window *window) {
       for (size_t b = 0; b < a; b++)
         if (spans_overlap(arrays[a].span, arrays[b].span) &&
             memcmp(&arrays[a].span, &arrays[b].span, sizeof arrays->span) != 0) {
-          arrays[a].span = arrays[b].span = hull(arrays[a].span, arrays[b].span);
+          arrays[a].span = arrays[b].span = span_hull(arrays[a].span, arrays[b].span);
           grew = true;
         }
   }

@@ -8,7 +8,7 @@
 static struct specpar_span span_of(const struct window *window, const struct chunk *chunk,
                                    size_t array) {
   const struct specpar_site *site = window->run->site;
-  struct specpar_span span = {UINTPTR_MAX, 0};
+  struct specpar_span span = NO_SPAN;
   for (const struct specpar_bound *bound = site->bounds; bound < site->bounds + site->bound_count;
        bound++) {
     if (bound->array != array)

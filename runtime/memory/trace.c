@@ -55,7 +55,7 @@ void specpar_bits_remove(uint64_t *bits, const struct trace *trace, uintptr_t ad
     bits[word] &= ~page->bits[WRITES][word];
 }
 
-static void copy_word(uint64_t bits, unsigned char *to, const unsigned char *from) {
+void specpar_line_copy(uint64_t bits, unsigned char *to, const unsigned char *from) {
   while (bits) {
     unsigned at = (unsigned)__builtin_ctzll(bits), size = 1;
     if ((bits >> at & 0xff) == 0xff) {
@@ -76,7 +76,7 @@ void specpar_bits_copy(const uint64_t *bits, unsigned char *to, const unsigned c
     if (bits[word] == ~(uint64_t)0)
       memcpy(to + 64 * word, from + 64 * word, 64);
     else
-      copy_word(bits[word], to + 64 * word, from + 64 * word);
+      specpar_line_copy(bits[word], to + 64 * word, from + 64 * word);
   }
 }
 

@@ -6,6 +6,8 @@
 #include "memory/page_table.h"
 #include "specpar/abi.h"
 
+#include <sys/param.h>
+
 enum plane { READS = 0, WRITES = 1 };
 
 /* Which bytes of two traces must not coincide: first trace's plane, then the second's. */
@@ -31,6 +33,12 @@ static inline uintptr_t page_start(uintptr_t address) {
   return address & -(uintptr_t)SPECPAR_PAGE_SIZE;
 }
 
+#define NO_SPAN ((struct specpar_span){UINTPTR_MAX, 0})
+
+static inline struct specpar_span span_hull(struct specpar_span a, struct specpar_span b) {
+  return (struct specpar_span){MIN(a.low, b.low), MAX(a.high, b.high)};
+}
+
 static inline bool spans_overlap(struct specpar_span a, struct specpar_span b) {
   return a.low < b.high && b.low < a.high;
 }
@@ -54,6 +62,9 @@ bool specpar_bits_all(const uint64_t *bits, size_t from, size_t to);
 void specpar_bits_remove(uint64_t *bits, const struct trace *trace, uintptr_t address);
 /* Copies the bytes of a page whose bits are set, and touches no other byte of `to`. */
 void specpar_bits_copy(const uint64_t *bits, unsigned char *to, const unsigned char *from);
+
+/* The same for the 64 bytes of one word of bits. */
+void specpar_line_copy(uint64_t bits, unsigned char *to, const unsigned char *from);
 
 /* Compares so many 64-byte lines. memcmp will not do while another thread writes: it reads a byte
  * that differs a second time, and may then report that all are equal. */

@@ -9,6 +9,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What a chunk has opened, from which hashed tables are sized. */
+struct footprint {
+  uint64_t bytes[2];  /* read, and written */
+  uint64_t alignment; /* its lowest bit divides every address and size */
+};
+
 struct account {
   int64_t balance_ns;
   uint64_t rests_until;
@@ -17,6 +23,11 @@ struct account {
   bool tentative;        /* its window was chosen for a single call */
   uint64_t logged_bytes; /* by an iteration */
   uint64_t window;       /* iterations; 0 until first used */
+
+  /* Of an ordered scheme. */
+  uint64_t chunk, conflicts; /* the last chunk's iterations, and the site's conflicts up to it */
+  bool is_cautious;          /* It has lost whole chunks. */
+  struct footprint footprint;
 };
 
 /* All zero is a pace that knows nothing and wants a sample. */

@@ -3,7 +3,9 @@
 #include "policy/shape.h"
 
 enum {
-  UNTIMED_WINDOW = 1 << 20,  /* iterations, for a site that has not been timed */
+  UNTIMED_WINDOW = 1 << 20, /* iterations, for a site that has not been timed */
+  UNTIMED_SEQUENCE =
+      256, /* the same for each thread of an ordered scheme, whose tables are not yet sized */
   LOG_PER_CHUNK = 256 << 10, /* bytes */
   SHORT_WINDOW_NS = 200 * MICROSECOND,
   LONGEST_WINDOW_NS = 64 * MILLISECOND,
@@ -43,7 +45,9 @@ struct shape specpar_shape_next(const struct run *run, const struct scheme *sche
     /* A nest that always conflicts shows it in a few iterations, whatever the later ones cost. */
     if (scheme->keeps_logs && !account->window && run->site->flags & SPECPAR_SITE_UNEVEN)
       timed = 0;
-    account->window = MAX(call->pace->rate ? timed : UNTIMED_WINDOW,
+    account->window = MAX(call->pace->rate   ? timed
+                          : scheme->protocol ? UNTIMED_SEQUENCE * threads
+                                             : UNTIMED_WINDOW,
                           threads * most_chunks_per_thread(run, scheme));
   }
   if (account->logged_bytes && !scheme->keeps_logs)
@@ -75,6 +79,9 @@ void specpar_shape_adapt(const struct window *window, struct shape shape, uint64
   const uint64_t log_bytes = window->log_bytes + window->logged_bytes;
   /* An inspector that finds an exit has lost little. */
   bool lost = window->setback != SPECPAR_OK && (scheme->undoes || window->setback != SPECPAR_LEFT);
+  /* A sequence stops where it has to, so its length costs nothing. */
+  if (scheme->protocol && window->setback != SPECPAR_OK)
+    return;
   if (lost) {
     uint64_t least = window->setback == SPECPAR_FULL ? 1 : shortest_chunk(window->run->call);
     /* Filling the logs is dear, and says little about how many iterations would have fitted. */

@@ -1,6 +1,7 @@
 /* Scheme `inspect`: a slice of the loop, which stores nothing, first traces the addresses that each
  * chunk will touch and finds the first iteration that leaves. The chunks that it clears then run
  * uninstrumented, each on its own copy of the work arrays. */
+#include "core/inject.h"
 #include "memory/check.h"
 #include "memory/private.h"
 #include "schemes/scheme.h"
@@ -81,6 +82,8 @@ static void run(struct window *window) {
   } else if (window->kept == 1) {
     window->kept = 0; /* The caller does it as fast, and may run inner loops in parallel. */
   }
+  if (!window->private_plan) /* That holds only for all of the chunks that it was made from. */
+    specpar_inject_into(window);
   specpar_window_execute(window, specpar_direct_body(window->run), window->kept, NULL);
   free(unowned);
 }
@@ -100,6 +103,7 @@ static void run_once(struct window *window) {
   window->kept = admitted ? count : 0;
   if (!admitted)
     window->redo = window->run->call->trips;
+  specpar_inject_into(window);
   specpar_window_execute(window, specpar_direct_body(window->run), window->kept, NULL);
   free(unowned);
 }

@@ -1,6 +1,7 @@
 /* Scheme `trace`: every chunk runs speculatively and records exactly what it touches. Stores that
  * the program is certain to make go in place and are undone on a conflict. Stores that a stale
  * value could steer go to a buffer, and reach memory only once their chunk is known to stand. */
+#include "core/inject.h"
 #include "memory/check.h"
 #include "memory/heap.h"
 #include "memory/log.h"
@@ -20,12 +21,15 @@ static const struct hazard HAZARDS[] = {
     {.clash = 0},
 };
 
-static bool admit(struct run *run) {
+bool specpar_library_admits(const struct run *run) {
   if (run->site->flags & SPECPAR_SITE_ALLOCATES)
     specpar_check_operator_new();
-  return specpar_ranges_hold(run, SPECPAR_PAIR_TRACED) &&
-         (!run->site->shadow_count || specpar_ranges_apart(run)) &&
-         !(run->site->flags & SPECPAR_SITE_PRINTS && fileno(stdout) < 0);
+  return !(run->site->flags & SPECPAR_SITE_PRINTS && fileno(stdout) < 0);
+}
+
+bool specpar_trace_admit(struct run *run) {
+  return specpar_library_admits(run) && specpar_ranges_hold(run, SPECPAR_PAIR_TRACED) &&
+         (!run->site->shadow_count || specpar_ranges_apart(run));
 }
 
 /* The recurrences were computed ahead, from memory that the chunks before may then have changed. */
@@ -54,10 +58,11 @@ static void settle(struct worker *worker, struct chunk *chunk, void *argument) {
     commit_buffer(window, chunk);
   else
     EACH_PAGE(page, &chunk->traces[PLACED])
-      specpar_undo_restore(&window->saved, page);
+      window->scheme->give_up ? window->scheme->give_up(page)
+                              : specpar_undo_restore(&window->saved, page);
 }
 
-static void run(struct window *window) {
+void specpar_trace_run(struct window *window) {
   if (window->run->site->flags & SPECPAR_SITE_ALLOCATES)
     window->heap_limit = specpar_memory_budget() / window->count;
   if (window->run->site->shadow_count)
@@ -67,6 +72,8 @@ static void run(struct window *window) {
     return;
   specpar_window_cut(window, specpar_check(window, window->count), SPECPAR_DOOMED);
   check_starts(window);
+  window->run->record->clean_windows += window->setback == SPECPAR_OK;
+  specpar_inject_into(window);
 
   bool unsettled = window->kept < window->count;
   for (size_t c = 0; c < window->kept; c++)
@@ -86,9 +93,4 @@ static void run(struct window *window) {
     window->redo = next->stopped - next->first + 1;
 }
 
-const struct scheme specpar_trace = {.admit = admit,
-                                     .run = run,
-                                     .undoes = true,
-                                     .keeps_logs = true,
-                                     .chunks_per_thread = {1, 4},
-                                     .window_ns = 2 * MILLISECOND};
+const struct scheme specpar_trace = TRACING_SCHEME(NULL);

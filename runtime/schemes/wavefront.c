@@ -2,6 +2,7 @@
  * their inner loop runs as a pipeline. Threads take one iteration at a time, and each stays a fixed
  * lag behind the iteration before it. No work is speculative. */
 #include "core/config.h"
+#include "core/inject.h"
 #include "schemes/scheme.h"
 
 enum {
@@ -77,6 +78,8 @@ static void run(struct window *window) {
   for (size_t slot = 0; slot < pipeline.ring_size; slot++)
     atomic_store_explicit(&ring[slot].progress, 0, memory_order_relaxed);
   next_row = 0;
+  specpar_inject_into(window);
+  window->count = window->kept;
   specpar_window_execute(window, run_rows, window->count, NULL);
 }
 

@@ -11,6 +11,7 @@
 #define SPECPAR_ABI_H
 
 #include "specpar/footprint.h"
+#include "specpar/journal.h"
 #include "specpar/schemes.h"
 
 #define SPECPAR_EXPORT __attribute__((visibility("default")))
@@ -35,6 +36,7 @@ struct specpar_call {
   /* Kept by the runtime from one entry to the next. */
   struct pace *pace;
   uint64_t step, step_began; /* the iterations last handed to the caller, and when */
+  uint64_t elapsed;          /* iterations in earlier entries and steps */
   uint32_t setbacks;         /* windows in a row of which nothing was kept */
   bool was_parallel, recovering, sampling;
 };
@@ -46,6 +48,8 @@ enum {
   SPECPAR_PAGE_WORDS = SPECPAR_PAGE_SIZE / 64,
   SPECPAR_CACHED_PAGES = 4096,
   SPECPAR_MAX_PRIVATE = 64,     /* work arrays of one loop */
+  SPECPAR_MAX_WATCHED = 64,     /* spans of a journalled body */
+  SPECPAR_MAX_LENT = 16,        /* locals of a body that its helpers store to */
   SPECPAR_MAX_INLINE_SIZE = 56, /* the widest access whose bits fit one unaligned word */
 };
 
@@ -110,13 +114,16 @@ struct specpar_worker {
   struct specpar_log log;
   uintptr_t shifts[SPECPAR_MAX_PRIVATE]; /* from each work array to this thread's copy */
   struct specpar_shadow shadows[SPECPAR_MAX_PRIVATE];
+  const char *lent[SPECPAR_MAX_LENT];
+  struct specpar_span watched[SPECPAR_MAX_WATCHED];
+  struct specpar_journal journal;
   /* Stands in for a buffered access that crosses pages. */
   _Alignas(64) unsigned char bounce[SPECPAR_MAX_INLINE_SIZE];
   struct specpar_cached_page cache[SPECPAR_KINDS][SPECPAR_CACHED_PAGES];
 };
 
 /* Runs iterations first to last - 1. `state` holds the recurrences on entry, and on return all
- * that the iterations hand on. */
+ * that the iterations hand on; a journalled body leaves that in its records instead. */
 typedef enum specpar_status specpar_body(const char *context, char *state,
                                          struct specpar_worker *worker, uint64_t first,
                                          uint64_t last);
@@ -127,9 +134,10 @@ typedef void specpar_replay(char *context, const char *begin, const char *end);
 enum specpar_pair_flags {
   SPECPAR_PAIR_STRICT =
       1, /* one is hoisted, deferred or private: not even one iteration may share */
-  SPECPAR_PAIR_LOOSE = 2,  /* the footprints may be too wide, and the inspector knows more */
-  SPECPAR_PAIR_APART = 4,  /* `body_apart` needs them not to meet even within an iteration */
-  SPECPAR_PAIR_TRACED = 8, /* the traced body records both, so it can run even if they meet */
+  SPECPAR_PAIR_LOOSE = 2,       /* the footprints may be too wide, and the inspector knows more */
+  SPECPAR_PAIR_APART = 4,       /* `body_apart` needs them not to meet even within an iteration */
+  SPECPAR_PAIR_TRACED = 8,      /* the traced body records both, so it can run even if they meet */
+  SPECPAR_PAIR_JOURNALLED = 16, /* and so can the journalled body */
 };
 
 /* Two footprints, each the node of an address and a size, of which at least one is written. */
@@ -161,15 +169,21 @@ enum specpar_site_flags {
   SPECPAR_SITE_PRINTS = 2048,
   SPECPAR_SITE_ALLOCATES = 4096,
   SPECPAR_SITE_RECURSES = 8192,
-  SPECPAR_SITE_DEAR_SLICE = 16384, /* inspection pays only if its verdict is used again */
-  SPECPAR_SITE_VECTOR = 256,       /* the original loop may be vectorised */
-  SPECPAR_SITE_RISKY_AHEAD = 128,  /* `advance` loads what the loop might not have */
+  SPECPAR_SITE_DEAR_SLICE = 16384,    /* inspection pays only if its verdict is used again */
+  SPECPAR_SITE_VECTOR = 256,          /* the original loop may be vectorised */
+  SPECPAR_SITE_RISKY_AHEAD = 128,     /* `advance` loads what the loop might not have */
+  SPECPAR_SITE_UNBOUNDED = 1 << 15,   /* only leaving ends it, and `trips` is merely large */
+  SPECPAR_SITE_REDUCES = 1 << 16,     /* so every record's state counts, not only the last */
+  SPECPAR_SITE_STRICT = 1 << 17,      /* exception flags must be exact */
+  SPECPAR_SITE_READS_APART = 1 << 18, /* the journalled body needs different arrays to be apart */
 };
 
 /* Every member is 8 bytes wide: the plugin emits a site as a list of words. */
 struct specpar_site {
-  int64_t credit; /* the loop enters the runtime when subtracting its work makes this negative */
-  void *record;   /* the runtime's own */
+  /* The loop enters the runtime when subtracting its work makes this negative or, if it is
+   * unbounded, after one iteration more than this. */
+  int64_t credit;
+  void *record; /* the runtime's own */
   const char *file, *function;
   uint64_t line, flags;
   uint64_t schemes; /* a bit for each scheme that the site has the code for */
@@ -184,9 +198,10 @@ struct specpar_site {
   specpar_body *advance;
   uint64_t recurrence_size, memory;
 
-  specpar_body *body, *body_apart, *wavefront_body, *inspector, *traced_body;
+  specpar_body *body, *body_apart, *wavefront_body, *inspector, *traced_body, *journalled_body;
   specpar_replay *replay, *traced_replay;
   uint64_t private_count, shadow_count, bound_count;
+  uint64_t watch_count, steady_watches, deferred_watches; /* the last two have a bit for each */
   const struct specpar_bound *bounds;
   uint64_t wavefront_loop,
       wavefront_last; /* its number in the nodes, and its last iteration's node */
@@ -235,7 +250,13 @@ SPECPAR_EXPORT void __specpar_watch(struct specpar_worker *worker, uintptr_t low
 SPECPAR_EXPORT void __specpar_log_more(struct specpar_worker *worker, char *cursor);
 /* Waits until a wavefront's iteration may go on from this inner iteration, and says how far. */
 SPECPAR_EXPORT uint64_t __specpar_keep_pace(struct specpar_worker *worker, uint64_t position);
-SPECPAR_EXPORT struct specpar_worker *__specpar_worker(void);
+/* Returns where a journalled body finds the bytes. The rest is as in a specpar_entry. */
+SPECPAR_EXPORT void *__specpar_open(struct specpar_worker *worker, char *address, uint64_t size,
+                                    uint32_t flags, uint32_t grain, uint32_t object);
+/* Notes that the body no longer holds the pieces from that one on. */
+SPECPAR_EXPORT void __specpar_let_go(struct specpar_worker *worker, const char *from);
+/* Tells the scheme of the entries since `settled`. */
+SPECPAR_EXPORT void __specpar_publish(struct specpar_worker *worker);
 SPECPAR_EXPORT void __specpar_checkpoint(struct specpar_worker *worker);
 SPECPAR_EXPORT _Noreturn void __specpar_abandon(enum specpar_status status);
 
@@ -249,6 +270,10 @@ SPECPAR_EXPORT size_t __specpar_block_size(void *block);
 /* For a block that its iteration keeps to itself. */
 SPECPAR_ALLOCATOR void *__specpar_scratch(size_t size);
 SPECPAR_EXPORT void __specpar_unscratch(void *block);
+/* For a variable-length array, which lasts until an earlier mark is restored. */
+SPECPAR_ALLOCATOR void *__specpar_scratch_on_stack(size_t count, size_t size);
+SPECPAR_EXPORT size_t __specpar_stack_save(void);
+SPECPAR_EXPORT void __specpar_stack_restore(size_t mark);
 /* For a copy that deferred work will read. */
 SPECPAR_ALLOCATOR void *__specpar_keep(size_t size);
 SPECPAR_EXPORT void __specpar_sort(void *array, size_t count, size_t size,
