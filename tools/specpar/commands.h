@@ -3,7 +3,9 @@
 #define SPECPAR_TOOL_COMMANDS_H
 
 /* X(name, summary) */
-#define SPECPAR_COMMANDS(X) X(schemes, "List the parallelisation schemes")
+#define SPECPAR_COMMANDS(X)                                                                        \
+  X(run, "Run a program, and run it sequentially if its speculation fails")                        \
+  X(schemes, "List the parallelisation schemes")
 
 /* argv[0] is "specpar NAME". Returns the exit status. */
 #define X(name, summary) int run_##name(int argc, char **argv);
