@@ -11,7 +11,7 @@ source, build, llvm = config.specpar_source, config.specpar_build, config.llvm_b
 config.name = "SpecPar"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".c", ".cpp", ".f90", ".ll", ".test"]
-config.excludes = ["Inputs", "harness", "unit"]
+config.excludes = ["Inputs", "benchmarks", "harness", "unit"]
 config.test_source_root = f"{source}/test"
 config.test_exec_root = f"{build}/test"
 
