@@ -58,6 +58,12 @@ static inline bool has_scheme(const struct loop_plan *plan, enum specpar_scheme 
   return plan->schemes >> scheme & 1;
 }
 
+/* Whether an iteration may make the access many times. */
+static inline bool is_repeated(const struct loop_plan *plan, const struct access *access) {
+  return access->in_helper ||
+         (!access->is_steady && sp_loop_of(block_of(access->instruction)) != plan->kernel.loop);
+}
+
 /* The plan's ordered scheme, or ANY_SCHEME if it has none. */
 static inline int ordered_scheme(const struct loop_plan *plan) {
   const int scheme = plan->forced == ANY_SCHEME ? SPECPAR_REPAIR : plan->forced;

@@ -29,7 +29,7 @@ static bool is_shadowable(const struct loop_plan *plan, const struct object *obj
 /* A few accesses for each iteration cost less than copying. */
 static bool is_busy(const struct loop_plan *plan, const struct object *object) {
   EACH(access, object->accesses)
-    if (sp_loop_of(block_of((*access)->instruction)) != plan->kernel.loop && !(*access)->is_steady)
+    if (is_repeated(plan, *access))
       return true;
   return object->is_private;
 }

@@ -55,6 +55,11 @@ Value add_distance(Builder builder, Value value, Value distance) {
                            : LLVMBuildAdd(builder, value, distance, "");
 }
 
+Value step_by(Builder builder, Value value, Value step, Value times) {
+  times = LLVMBuildIntCast2(builder, times, LLVMTypeOf(step), false, "");
+  return add_distance(builder, value, LLVMBuildMul(builder, times, step, ""));
+}
+
 Value least_signed(Type type) {
   Value top_bit = LLVMConstInt(type, LLVMGetIntTypeWidth(type) - 1, false);
   return LLVMBuildShl(ir.builder, LLVMConstInt(type, 1, false), top_bit, ""); /* a constant */

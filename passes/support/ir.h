@@ -131,6 +131,7 @@ Value store_field(Builder builder, Value value, Value pointer, uint64_t offset);
 Value to_word(Builder builder, Value value, bool is_signed);
 /* An integer plus an integer, or a pointer plus so many bytes. */
 Value add_distance(Builder builder, Value value, Value distance);
+Value step_by(Builder builder, Value value, Value step, Value times);
 Value least_signed(Type type);
 Value intrinsic(const char *name, Type overload);
 /* Replaces the block's terminator, updating the phis of the successors that it loses. */

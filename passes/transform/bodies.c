@@ -74,6 +74,7 @@ Value build_traced_body(const struct loop_plan *plan, const struct layout *layou
 Value build_journalled_body(const struct loop_plan *plan, const struct layout *layout) {
   struct variant variant;
   variant_begin(&variant, plan, layout, ".journalled");
+  add_prefetches(&variant);
   add_journal(&variant);
   variant_seal(&variant);
   return finish(&variant);

@@ -19,8 +19,7 @@ static void watch(const struct variant *variant, const struct access *access) {
     Value address = range.address;
     for (unsigned a = 0; a < range.axis_count; a++)
       if (corner >> a & 1)
-        address = add_distance(builder, address,
-                               LLVMBuildMul(builder, range.strides[a], range.lasts[a], ""));
+        address = step_by(builder, address, range.strides[a], range.lasts[a]);
     call_hook(builder, "hook_watch",
               VALUES(worker_at(variant, instruction), enumerator(access->watch), address, size));
   }
@@ -34,7 +33,7 @@ static void watch_all(const struct variant *variant, enum treatment treatment) {
       watch(variant, *access);
 }
 
-/* A chunk that puts nothing in its journal stands or falls as a whole. */
+/* Otherwise no iteration of a chunk can fail while the ones after it stand. */
 static bool needs_records(const struct loop_plan *plan) {
   EACH(access, plan->memory.accesses)
     if ((*access)->journalled != TREAT_PLAIN)
@@ -42,31 +41,59 @@ static bool needs_records(const struct loop_plan *plan) {
   return plan->deferral.segments || any_instruction(&plan->flow, needs_speculation);
 }
 
-/* Ends each iteration, or else the chunk, with a record of the state. */
+/* Recurrences are compared as bytes, so the gaps between them must match too. */
+static void copy_gaps(const struct variant *variant, Value state) {
+  if (variant->layout->recurrence_size)
+    LLVMBuildMemCpy(ir.builder, state, 8, variant->state, 8,
+                    word(variant->layout->recurrence_size));
+}
+
+static Value next_counter(const struct variant *variant) {
+  const struct kernel *kernel = &variant->plan->kernel;
+  return copy_of(variant, incoming_from(kernel->counter, kernel->latch));
+}
+
+/* Each iteration ends with a record of the state, in which a reduction has only its own share. */
 static void add_records(const struct variant *variant) {
   const struct loop_plan *plan = variant->plan;
-  const struct kernel *kernel = &plan->kernel;
-  const bool each = needs_records(plan);
-  Builder builder = before(terminator(map_get(variant->map, each ? kernel->latch : kernel->exit)));
+  Block latch = map_get(variant->map, plan->kernel.latch);
   Value state = call_hook(
-      builder, "hook_record",
-      VALUES(variant->worker, copy_of(variant, incoming_from(kernel->counter, kernel->latch)),
-             word(variant->layout->state_size), flag(any_instruction(&plan->flow, is_math_call)),
-             flag(plan->deferral.segments)));
-  /* Recurrences are compared as bytes, so the gaps between them must match too. */
-  if (variant->layout->recurrence_size)
-    LLVMBuildMemCpy(builder, state, 8, variant->state, 8, word(variant->layout->recurrence_size));
+      before(terminator(latch)), "hook_record",
+      VALUES(variant->worker, next_counter(variant), word(variant->layout->state_size),
+             flag(any_instruction(&plan->flow, is_math_call)), flag(plan->deferral.segments)));
+  copy_gaps(variant, state);
   variant_store_state(variant, state, false);
-  call_hook(builder, "hook_recorded",
+  call_hook(ir.builder, "hook_recorded",
             VALUES(variant->worker, flag(ordered_scheme(plan) == SPECPAR_REPAIR)));
   EACH(carried, plan->carried.all)
-    if (each && carried->kind == CARRIED_REDUCTION)
-      set_incoming(copy_of(variant, carried->phi), map_get(variant->map, kernel->latch),
+    if (carried->kind == CARRIED_REDUCTION)
+      set_incoming(copy_of(variant, carried->phi), latch,
                    reduction_identity(carried->operation, LLVMTypeOf(carried->phi)));
+}
+
+/* It is kept up to date, so that leaving loses no earlier iteration. */
+static void add_only_record(const struct variant *variant) {
+  const struct loop_plan *plan = variant->plan;
+  Value record = call_hook(before(terminator(variant->setup)), "hook_only_record",
+                           VALUES(variant->worker, LLVMGetParam(variant->function, 3),
+                                  word(variant->layout->state_size)));
+  Value end = terminator(map_get(variant->map, plan->kernel.latch));
+  Value state = call_hook(before(end), "hook_record_over",
+                          VALUES(variant->worker, record, next_counter(variant),
+                                 flag(any_instruction(&plan->flow, is_math_call))));
+  variant_store_state(variant, state, false);
+}
+
+static void leave_from_helpers(const struct variant *variant) {
+  EACH(helper, variant->plan->kernel.helpers)
+    EACH_BLOCK(block, *helper)
+      if (is_leave(block) && map_get(variant->map, block))
+        call_hook(before(terminator(map_get(variant->map, block))), "hook_leave", NULL, 0);
 }
 
 /* Pieces are sized from counts of loops, which must by then rest on no promise. */
 void add_journal(struct variant *variant) {
+  leave_from_helpers(variant);
   watch_all(variant, TREAT_EXCLUDE);
   log_deferred(variant, &variant->plan->deferral, true);
   remove_undefined_behaviour(variant, NULL);
@@ -78,5 +105,5 @@ void add_journal(struct variant *variant) {
     if (!(*access)->object)
       confine_to_local(variant, *access);
   lend_locals(variant);
-  add_records(variant);
+  needs_records(variant->plan) ? add_records(variant) : add_only_record(variant);
 }

@@ -146,6 +146,10 @@ static uint64_t site_flags(const struct loop_plan *plan, const struct gate *gate
                    (has_attribute(plan->kernel.function, "strictfp") ? SPECPAR_SITE_STRICT : 0) |
                    (may_vectorise(plan, gate) ? SPECPAR_SITE_VECTOR : 0) |
                    (gate->is_estimated ? SPECPAR_SITE_ESTIMATED : 0);
+  flags |= SPECPAR_SITE_FEW_PIECES;
+  EACH(access, plan->memory.accesses)
+    if ((*access)->journalled != TREAT_PLAIN && is_repeated(plan, *access))
+      flags &= ~(uint64_t)SPECPAR_SITE_FEW_PIECES;
   EACH(carried, plan->carried.all)
     flags |= carried->kind == CARRIED_REDUCTION ? SPECPAR_SITE_REDUCES : 0;
   EACH(block, plan->flow.all_blocks)

@@ -30,10 +30,7 @@ static Value start_value(const struct variant *variant, size_t index, Value firs
     return load_field(ir.builder, type, variant->state, variant->layout->state[index]);
   if (carried->kind != CARRIED_INDUCTION)
     return LLVMGetPoison(type);
-  Value step = copy_of(variant, carried->step);
-  Value distance = LLVMBuildMul(
-      ir.builder, LLVMBuildIntCast2(ir.builder, first, LLVMTypeOf(step), false, ""), step, "");
-  return add_distance(ir.builder, initial, distance);
+  return step_by(ir.builder, initial, copy_of(variant, carried->step), first);
 }
 
 static void start_at(struct variant *variant, Value first, Value last) {

@@ -64,6 +64,8 @@ void instrument(struct variant *variant, bool inspecting);
 /* journal.c; and pieces.c, for one of the variant's functions */
 void add_journal(struct variant *variant);
 void open_pieces(struct variant *variant, Value function);
+/* prefetch.c. Comes before any instruction is erased. */
+void add_prefetches(const struct variant *variant);
 /* confine.c. Keeps the access inside its local; and tells helpers where the kernel's are. */
 void confine_to_local(const struct variant *variant, const struct access *access);
 void lend_locals(const struct variant *variant);

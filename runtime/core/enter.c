@@ -21,6 +21,7 @@ enum {
   FEW_ITERATIONS_PER_THREAD = 16, /* so few that timing one alone would cost too much */
   MOST_FORCED_TINY_CALLS = 4096,  /* Millions of them would take minutes, and show nothing new. */
   LONG_ITERATION_NS = 20 * MICROSECOND,
+  JOURNAL_BYTES_PER_NS = 2, /* at the least, as a body writes them */
   REPAIR_TRIAL = 8,         /* times a window that another scheme lost to a conflict or an exit */
   INVESTED_INSPECTIONS = 5, /* in a row may lose time, since their verdicts may repay it */
   MOST_FRESH_INSPECTIONS = 16, /* in a row, before `trace` gets a turn */
@@ -184,10 +185,13 @@ static void learn(struct run *run, enum specpar_scheme scheme, const struct wind
   /* A sample may have met page faults, or only the light end of a triangular nest. The threads' own
    * time limits it from above, and from below too if it is free of instrumentation and waiting. */
   const bool is_instrumented = window->scheme->undoes || window->scheme->protocol;
-  const bool may_be_low = !is_instrumented && scheme != SPECPAR_WAVEFRONT &&
-                          (has_flag(run, SPECPAR_SITE_UNEVEN) || !pace->rate);
+  const bool is_plain = window->scheme->protocol ? has_flag(run, SPECPAR_SITE_FEW_PIECES)
+                                                 : !is_instrumented && scheme != SPECPAR_WAVEFRONT;
+  const bool may_be_low = is_plain && (has_flag(run, SPECPAR_SITE_UNEVEN) || !pace->rate);
+  const uint64_t plain_ns =
+      window->busy_ns - MIN(window->busy_ns, window->journal_bytes / JOURNAL_BYTES_PER_NS);
   if (kept && (pace->rate || may_be_low))
-    specpar_pace_bound(pace, work_of(run, kept), may_be_low ? window->busy_ns / 4 * 3 : 0,
+    specpar_pace_bound(pace, work_of(run, kept), may_be_low ? plain_ns / 4 * 3 : 0,
                        2 * window->busy_ns);
   const unsigned fresh = scheme == SPECPAR_INSPECT ? run->record->fresh_inspections : 0;
   struct account *account = &pace->accounts[scheme];

@@ -140,7 +140,7 @@ static enum specpar_status run_contained(struct worker *worker) {
 static enum specpar_status run_journalled(struct worker *worker) {
   specpar_journal_begin(worker);
   const enum specpar_status status = run_contained(worker);
-  specpar_journal_end(worker);
+  specpar_journal_end(worker, status);
   return status;
 }
 

@@ -15,7 +15,8 @@ enum {
   MOST_JOURNALS = 16,          /* of a thread, besides its spare */
   LARGE_JOURNALS = 2,          /* of a thread, whose full size the budget allows for */
   LAST_FIRST_TICKET = 1 << 30, /* Tables hold twice a ticket in 32 bits. */
-  MOST_TICKETS = 1 << 24,      /* in a window */
+  SPINS_BEFORE_HELPING = 2 * SPINS_BEFORE_YIELD, /* some tens of microseconds */
+  MOST_TICKETS = 1 << 24,                        /* in a window */
 };
 
 static struct journal (*journals)[MOST_JOURNALS + 1]; /* by worker */
@@ -106,14 +107,15 @@ static bool retry_squashed(struct worker *worker) {
   return false;
 }
 
-/* The thread that ran a chunk has its journal and its data in its cache. */
-static bool commit_oldest(struct worker *worker, bool only_own) {
+/* The thread that ran a chunk has its journal and its data in its cache, so another steps in only
+ * if there is little of either, or if it has waited long. */
+static bool commit_oldest(struct worker *worker, bool has_waited) {
   const struct sequence *sequence = worker->window->sequence;
   const uint32_t ticket = sequence->turn;
   struct chunk *chunk = chunk_for(worker->window, ticket);
   if (chunk->stage != (uint64_t)ticket * STAGES + STAGE_WAITING ||
-      (only_own && chunk->worker != worker->id &&
-       sequence->claimed - ticket < 2 * worker->team_size) ||
+      (!has_waited && chunk->worker != worker->id &&
+       (sequence->lead < MOST_JOURNALS || sequence->claimed - ticket < 2 * worker->team_size)) ||
       !take(chunk, ticket))
     return false;
   specpar_take_turn(worker, chunk, &journals[worker->id][MOST_JOURNALS]);
@@ -124,7 +126,7 @@ static bool commit_oldest(struct worker *worker, bool only_own) {
 static struct journal *free_journal(const struct worker *worker) {
   const struct sequence *sequence = worker->window->sequence;
   const unsigned most = MIN(sequence->protocol->chunks_per_thread,
-                            sequence->is_roomy ? MOST_JOURNALS : LARGE_JOURNALS);
+                            MIN(MAX(sequence->lead, LARGE_JOURNALS), MOST_JOURNALS));
   for (struct journal *journal = journals[worker->id]; journal < journals[worker->id] + most;
        journal++)
     if (!journal->in_use)
@@ -191,8 +193,8 @@ static void work(struct worker *worker, void *argument) {
   specpar_stand_in(worker, worker->window);
   for (unsigned spins = 0;
        !sequence->stopped && !(sequence->exhausted && sequence->turn == sequence->claimed);) {
-    if (retry_squashed(worker) || commit_oldest(worker, true) || claim(worker) ||
-        commit_oldest(worker, false))
+    if (retry_squashed(worker) || commit_oldest(worker, spins > SPINS_BEFORE_HELPING) ||
+        claim(worker))
       spins = 0;
     else
       relax_shared(&spins);

@@ -50,7 +50,7 @@ struct sequence {
   _Alignas(CACHE_LINE) _Atomic uint32_t turn;
   _Atomic uint32_t retired; /* Chunks before it are wholly in memory. */
   _Atomic uint64_t length;  /* of the next chunk */
-  _Atomic bool is_roomy;    /* Chunks use little of their journals, so many may wait. */
+  _Atomic unsigned lead;    /* how many chunks of one thread may be waiting */
   int exceptions;
   char *output; /* the ordered log of a loop that prints, which is left to the caller */
   size_t output_size, output_reserved, output_capacity;

@@ -62,19 +62,21 @@ static void settle(struct progress *progress, const char *from) {
   struct window *window = progress->window;
   struct run *run = window->run;
   const struct journal *journal = progress->chunk->journal;
-  const struct specpar_entry *last = NULL;
-  EACH_ENTRY(entry, from, progress->at) {
+  if (progress->at == from)
+    return;
+  const struct specpar_entry *last =
+      (const void *)(progress->at - run->site->state_size - sizeof *last);
+  if (last->last == run->done)
+    return;
+  const bool reduces = run->site->flags & SPECPAR_SITE_REDUCES;
+  EACH_ENTRY(entry, reduces || journal->has_errors ? from : (const char *)last, progress->at) {
     if (!(entry->flags & SPECPAR_ENTRY_RECORD))
       continue;
-    if (last && run->site->flags & SPECPAR_SITE_REDUCES)
-      run->site->merge(run->context, (const char *)last->bytes);
-    last = entry;
+    if (reduces || entry == last)
+      run->site->merge(run->context, (const char *)entry->bytes);
     if (entry->error_number)
       run->error_number = entry->error_number;
   }
-  if (!last)
-    return;
-  run->site->merge(run->context, (const char *)last->bytes);
   if (last->logged > progress->logged)
     replay(window, journal->log + progress->logged, journal->log + last->logged);
   progress->logged = last->logged;
@@ -172,7 +174,7 @@ static bool commit_rest(struct worker *worker, struct progress *progress, struct
       return false;
   }
   if (chunk->status == SPECPAR_LEFT && progress->at == chunk->journal->settled)
-    return stop(window, SPECPAR_LEFT, chunk->stopped - window->run->done + 1);
+    return stop(window, SPECPAR_LEFT, 1);
   return true;
 }
 

@@ -72,8 +72,9 @@ struct window {
   uint64_t redo;                    /* its iterations that the caller should run, if any */
   uint64_t patience_ns;             /* the processor time after which a chunk is given up */
   uint64_t busy_ns, log_bytes;      /* totals over the kept chunks, and over the pools */
-  uint64_t team_ns;                 /* the wall time for which the team ran */
-  uint64_t serial_ns, parallel_ns;  /* threads' time in that, for the statistics */
+  uint64_t journal_bytes;
+  uint64_t team_ns;                /* the wall time for which the team ran */
+  uint64_t serial_ns, parallel_ns; /* threads' time in that, for the statistics */
   _Alignas(CACHE_LINE) const
       struct hazard *hazards; /* what the running chunks' traces must not show */
   bool contained;             /* the chunks that are running now may be abandoned */

@@ -106,6 +106,15 @@ HOOK void hook_poll(struct specpar_worker *worker, int64_t steps) {
     __specpar_checkpoint(worker);
 }
 
+/* The builtin asks for ownership only under -mprfchw, though every x86-64 processor since 2006
+ * accepts it. */
+HOOK void hook_prefetch(const char *address, bool to_write) {
+  if (to_write)
+    __asm__("prefetchw (%0)" : : "r"(address));
+  else
+    __builtin_prefetch(address);
+}
+
 HOOK void hook_require(bool condition) {
   if (UNLIKELY(!condition))
     __specpar_abandon(SPECPAR_FAULTED);

@@ -2,40 +2,42 @@
  * flags, and touch only their own thread's worker and journal. */
 #include "specpar/abi.h"
 
-#include <string.h>
-
 #define HOOK __attribute__((always_inline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* Memory is read once for both copies, since another thread may be committing to it. */
-HOOK static void copy_in(unsigned char *to, unsigned char *twin, const char *from, size_t size) {
-  unsigned char bytes[16];
-  memcpy(bytes, from, size);
-  memcpy(to, bytes, size);
-  if (twin)
-    memcpy(twin, bytes, size);
-}
+/* Memory is read exactly once for both copies, since another thread may be committing to it. */
+#define COPY_IN(at, width)                                                                         \
+  do {                                                                                             \
+    typedef char unit __attribute__((vector_size(width), aligned(1)));                             \
+    const unit bytes = *(const volatile unit *)(from + (at));                                      \
+    *(unit *)(to + (at)) = bytes;                                                                  \
+    if (has_twin)                                                                                  \
+      *(unit *)(to + specpar_padded(size) + (at)) = bytes;                                         \
+  } while (0)
+
+#define COPY_BOTH_ENDS(width)                                                                      \
+  do {                                                                                             \
+    COPY_IN(0, width);                                                                             \
+    if (size > (width))                                                                            \
+      COPY_IN(size - (width), width);                                                              \
+  } while (0)
 
 /* For up to a line, without a call. The last step may overlap the one before. */
-HOOK static void fill(unsigned char *to, unsigned char *twin, const char *from, uint64_t size) {
-#define STEP(at, width) copy_in(to + (at), twin ? twin + (at) : NULL, from + (at), width)
-#define BOTH_ENDS(width) (STEP(0, width), STEP(size - (width), width))
+HOOK static void fill(unsigned char *to, bool has_twin, const char *from, uint64_t size) {
   if (size > 32) {
-    STEP(16, 16);
-    STEP(size - 32, 16);
+    COPY_IN(16, 16);
+    COPY_IN(size - 32, 16);
   }
   if (size >= 16)
-    BOTH_ENDS(16);
+    COPY_BOTH_ENDS(16);
   else if (size >= 8)
-    BOTH_ENDS(8);
+    COPY_BOTH_ENDS(8);
   else if (size >= 4)
-    BOTH_ENDS(4);
+    COPY_BOTH_ENDS(4);
   else if (size >= 2)
-    BOTH_ENDS(2);
+    COPY_BOTH_ENDS(2);
   else
-    STEP(0, 1);
-#undef BOTH_ENDS
-#undef STEP
+    COPY_IN(0, 1);
 }
 
 /* Returns where the body finds `size` bytes of the program's. Inline, it handles a piece of up to a
@@ -67,8 +69,7 @@ HOOK void *hook_open(struct specpar_worker *worker, char *address, uint64_t size
     __specpar_abandon(SPECPAR_FULL);
   *piece = (struct specpar_entry){length, flags, grain, object, .address = at, .size = size};
   if (flags & SPECPAR_ENTRY_READ)
-    fill(piece->bytes, flags & SPECPAR_ENTRY_TWIN ? piece->bytes + specpar_padded(size) : NULL,
-         address, size);
+    fill(piece->bytes, flags & SPECPAR_ENTRY_TWIN, address, size);
   journal->cursor = (char *)piece + length;
   specpar_slot_add(journal, slot, mask, piece, specpar_piece_link(piece, length, 0));
   if (may_cross) { /* without a branch, which rows of any alignment would mispredict */
@@ -94,13 +95,37 @@ HOOK void *hook_record(struct specpar_worker *worker, uint64_t last, uint64_t st
   if (UNLIKELY((uintptr_t)record + length > (uintptr_t)journal->limit))
     __specpar_abandon(SPECPAR_FULL);
   *record = (struct specpar_entry){length, SPECPAR_ENTRY_RECORD, .last = last,
-                                   .logged = logs ? worker->log.cursor - journal->log : 0,
-                                   .error_number = sets_errno ? *journal->error_number : 0};
-  if (sets_errno)
+                                   .logged = logs ? worker->log.cursor - journal->log : 0};
+  if (sets_errno && UNLIKELY(*journal->error_number)) {
+    record->error_number = *journal->error_number;
     *journal->error_number = 0;
+    journal->has_errors = true;
+  }
   journal->cursor = (char *)record + length;
   return record->bytes;
 }
+
+/* A body that opens no piece keeps one record up to date instead. */
+HOOK void *hook_record_over(struct specpar_worker *worker, struct specpar_entry *record,
+                            uint64_t last, bool sets_errno) {
+  record->last = last;
+  if (sets_errno)
+    record->error_number = *worker->journal.error_number;
+  return record->bytes;
+}
+
+/* Begins that record, as one of no iterations. */
+HOOK void *hook_only_record(struct specpar_worker *worker, uint64_t first, uint64_t state_size) {
+  struct specpar_journal *journal = &worker->journal;
+  hook_record(worker, first, state_size, false, false);
+  journal->rewrites_record = true;
+  const char *record = journal->settled;
+  journal->settled = journal->cursor;
+  return (void *)record;
+}
+
+/* Ends the chunk from inside a helper. Its records say where. */
+HOOK void hook_leave(void) { __specpar_abandon(SPECPAR_LEFT); }
 
 /* If iterations are `isolated`, none sees the pieces of another. */
 HOOK void hook_recorded(struct specpar_worker *worker, bool isolated) {

@@ -108,8 +108,8 @@ void specpar_heap_settle(const struct chunk *chunk, bool kept) {
 
 void specpar_heap_free_noted(const char *from, const char *to, unsigned flag) {
   EACH_ENTRY(entry, from, to)
-  if (entry->flags & flag)
-    free((void *)entry->address);
+    if (entry->flags & flag)
+      free((void *)entry->address);
 }
 
 /* Scratch space costs nothing until it is touched. Returns the bytes that a new block takes. */

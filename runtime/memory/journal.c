@@ -33,6 +33,7 @@ void specpar_journal_begin(struct worker *worker) {
   hooks->limit = journal->entries + journal->size;
   hooks->log = journal->log;
   hooks->error_number = &errno;
+  hooks->has_errors = hooks->rewrites_record = false;
   hooks->squashed = &worker->chunk->squashed;
   hooks->publishes = worker->window->sequence->protocol->publish;
   worker->hooks.log = (struct specpar_log){journal->log, journal->log + journal->size};
@@ -41,9 +42,12 @@ void specpar_journal_begin(struct worker *worker) {
     worker->hooks.watched[w] = NO_SPAN;
 }
 
-void specpar_journal_end(struct worker *worker) {
+void specpar_journal_end(struct worker *worker, enum specpar_status status) {
   struct journal *journal = worker->chunk->journal;
-  journal->settled = worker->hooks.journal.settled;
+  journal->has_errors = worker->hooks.journal.has_errors;
+  journal->settled = status == SPECPAR_FAULTED && worker->hooks.journal.rewrites_record
+                         ? journal->entries
+                         : worker->hooks.journal.settled;
   journal->cursor = worker->hooks.journal.cursor;
   journal->logged = worker->hooks.log.cursor - journal->log;
   memcpy(journal->watched, worker->hooks.watched,
@@ -73,7 +77,7 @@ void *specpar_journal_reserve(struct worker *worker, size_t size) {
 
 void __specpar_let_go(struct specpar_worker *hooks, const char *from) {
   EACH_ENTRY(entry, from, hooks->journal.cursor)
-  entry->flags &= ~SPECPAR_ENTRY_HELD;
+    entry->flags &= ~SPECPAR_ENTRY_HELD;
 }
 
 void __specpar_publish(struct specpar_worker *hooks) {

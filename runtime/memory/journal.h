@@ -9,6 +9,7 @@ struct journal {
   _Alignas(CACHE_LINE) atomic_bool in_use;
   char *entries, *log; /* each has `size` bytes */
   size_t size, logged;
+  bool has_errors;
   char *settled; /* the end of the iterations that the chunk finished */
   char *cursor;  /* and of all that it began */
   void *own;     /* the scheme's */
@@ -53,7 +54,7 @@ static inline unsigned char *line_in(const struct specpar_entry *piece, uintptr_
 bool specpar_journal_provide(struct journal *journal, size_t size);
 /* For the worker that runs the chunk, before and after its body. */
 void specpar_journal_begin(struct worker *worker);
-void specpar_journal_end(struct worker *worker);
+void specpar_journal_end(struct worker *worker, enum specpar_status status);
 /* These run inside the chunk, and end it if the journal is full. The second is for the scheme. */
 struct specpar_entry *specpar_journal_append(struct worker *worker, uintptr_t address,
                                              uint64_t size, unsigned flags);

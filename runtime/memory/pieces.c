@@ -67,15 +67,15 @@ static inline void write_piece(const struct specpar_entry *piece) {
 
 bool specpar_pieces_hold(const char *from, const char *to) {
   EACH_ENTRY(entry, from, to)
-  if (entry->flags & SPECPAR_ENTRY_READ && !holds(entry))
-    return false;
+    if (entry->flags & SPECPAR_ENTRY_READ && !holds(entry))
+      return false;
   return true;
 }
 
 static inline void write_all(const char *from, const char *to) {
   EACH_ENTRY(entry, from, to)
-  if ((entry->flags & (SPECPAR_ENTRY_WRITTEN | SPECPAR_ENTRY_PLACED)) == SPECPAR_ENTRY_WRITTEN)
-    write_piece(entry);
+    if ((entry->flags & (SPECPAR_ENTRY_WRITTEN | SPECPAR_ENTRY_PLACED)) == SPECPAR_ENTRY_WRITTEN)
+      write_piece(entry);
 }
 
 void specpar_pieces_write(const char *from, const char *to) { write_all(from, to); }

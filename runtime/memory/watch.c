@@ -54,16 +54,13 @@ void specpar_watch_screen(const struct specpar_site *site, struct chunk *chunk) 
   if (!hulls_meet(site, journal, journal, all_watches(site)))
     return;
   char *iteration = journal->entries;
-  uint64_t number = chunk->first;
   EACH_ENTRY(entry, journal->entries, journal->settled) {
     if (entry->flags & SPECPAR_ENTRY_RECORD) {
       iteration = end_of(entry);
-      number = entry->last;
     } else if (is_piece(entry) && meets(site, journal, all_watches(site), span_of_piece(entry),
                                         entry->flags & SPECPAR_ENTRY_WRITTEN)) {
       journal->settled = iteration;
       chunk->status = SPECPAR_LEFT;
-      chunk->stopped = number;
       return;
     }
   }

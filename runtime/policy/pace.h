@@ -25,8 +25,9 @@ struct account {
   uint64_t window;       /* iterations; 0 until first used */
 
   /* Of an ordered scheme. */
-  uint64_t chunk, conflicts; /* the last chunk's iterations, and the site's conflicts up to it */
-  bool is_cautious;          /* It has lost whole chunks. */
+  uint64_t chunk, conflicts;    /* the last chunk's iterations, and the site's conflicts up to it */
+  uint64_t iterations, busy_ns; /* of recent chunks */
+  bool is_cautious;             /* It has lost whole chunks. */
   struct footprint footprint;
 };
 

@@ -8,9 +8,11 @@
 enum {
   CHUNK_NS = 40 * MICROSECOND,
   SHORTEST_CHUNK_NS = 2 * MICROSECOND, /* some four times what it costs */
-  CHUNK_BYTES = 96 << 10,
-  ROOMY_SHARE = 16, /* of a journal */
-  RECOVERY = 32,    /* chunks for a length to grow by a factor of e */
+  CHUNK_BYTES = 48 << 10,
+  LEAD_BYTES = 128 << 10, /* in the journals that a thread has waiting */
+  ROOMY_SHARE = 16,       /* of a journal */
+  MEMORY = 256,           /* chunks over which the mean time of an iteration is taken */
+  RECOVERY = 32,          /* chunks for a length to grow by a factor of e */
 };
 
 static void note_footprint(struct footprint *largest, const struct footprint *footprint) {
@@ -27,16 +29,23 @@ void specpar_stride_adapt(struct window *window, const struct chunk *chunk) {
                  conflicts = window->run->record->conflicts;
   const bool conflicted = conflicts != account->conflicts && !sequence->protocol->repairs;
   account->conflicts = conflicts;
+  window->journal_bytes += bytes;
   note_footprint(&sequence->committed.footprint, &chunk->journal->footprint);
-  atomic_store_explicit(&sequence->is_roomy, bytes < sequence->journal_size / ROOMY_SHARE,
-                        memory_order_relaxed);
+  atomic_store_explicit(
+      &sequence->lead,
+      bytes < sequence->journal_size / ROOMY_SHARE ? MAX(LEAD_BYTES / MAX(bytes, 1), 3) : 0,
+      memory_order_relaxed);
   if (specpar_config()->chunk ||
       (chunk->status != SPECPAR_OK && chunk->status != SPECPAR_FULL && !conflicted))
     return;
 
   uint64_t length = sequence->length;
+  /* A chunk that is cut to fit a light stretch must not take long if a heavy one follows. */
+  account->iterations += iterations - account->iterations / MEMORY;
+  account->busy_ns += chunk->busy_ns - account->busy_ns / MEMORY;
   const uint64_t fitting =
-      MIN(scale(iterations, CHUNK_NS, chunk->busy_ns),
+      MIN(MIN(scale(iterations, CHUNK_NS, chunk->busy_ns),
+              scale(account->iterations, 2 * CHUNK_NS, account->busy_ns)),
           scale(iterations, MIN(CHUNK_BYTES, sequence->journal_size / 4), bytes));
   account->is_cautious |= conflicted;
   if (chunk->status == SPECPAR_FULL)

@@ -61,16 +61,16 @@ static struct version *producer(const struct bucket *bucket, uintptr_t line, uin
                                 uint64_t mask) {
   struct version *latest = NULL;
   EACH_VERSION(version, bucket, line)
-  if (version->ticket < before && version->written & mask &&
-      (!latest || version->ticket > latest->ticket))
-    latest = version;
+    if (version->ticket < before && version->written & mask &&
+        (!latest || version->ticket > latest->ticket))
+      latest = version;
   return latest;
 }
 
 static struct version *own_version(const struct bucket *bucket, uintptr_t line, uint32_t ticket) {
   EACH_VERSION(version, bucket, line)
-  if (version->ticket == ticket)
-    return version;
+    if (version->ticket == ticket)
+      return version;
   return NULL;
 }
 
@@ -103,7 +103,7 @@ static void fetch_line(struct worker *worker, struct specpar_entry *piece, uintp
 
 static void fetch(struct worker *worker, struct specpar_entry *piece) {
   EACH_LINE(line, span_of_piece(piece))
-  fetch_line(worker, piece, line);
+    fetch_line(worker, piece, line);
 }
 
 static void squash(struct window *window, uint32_t ticket) {
@@ -128,8 +128,8 @@ static void publish_line(struct worker *worker, const struct specpar_entry *piec
   EACH_VERSION(reader, bucket, line) {
     uint64_t stale = reader->ticket > ticket ? reader->read & changed : 0;
     EACH_VERSION(between, bucket, line)
-    if (stale && between->ticket > ticket && between->ticket < reader->ticket)
-      stale &= ~between->written;
+      if (stale && between->ticket > ticket && between->ticket < reader->ticket)
+        stale &= ~between->written;
     if (stale) {
       count(&worker->window->run->record->conflicts,
             !chunk_for(worker->window, reader->ticket)->squashed);
@@ -141,9 +141,9 @@ static void publish_line(struct worker *worker, const struct specpar_entry *piec
 
 static void publish(struct worker *worker, const char *from, const char *to) {
   EACH_ENTRY(piece, from, to)
-  if (piece->flags & SPECPAR_ENTRY_WRITTEN)
-    EACH_LINE(line, span_of_piece(piece))
-  publish_line(worker, piece, line);
+    if (piece->flags & SPECPAR_ENTRY_WRITTEN)
+      EACH_LINE(line, span_of_piece(piece))
+        publish_line(worker, piece, line);
 }
 
 static void commit(struct window *window, struct chunk *chunk, char *volatile *from) {

@@ -75,7 +75,7 @@ static void place(struct worker *worker, uintptr_t address, uint64_t size, bool 
   const struct specpar_span span = {address, address + size};
   if (!writes) {
     EACH_GRANULE(granule, hashing, span)
-    mark_read(worker, entry_for(hashing, granule));
+      mark_read(worker, entry_for(hashing, granule));
     return;
   }
   struct journal *journal = worker->chunk->journal;
@@ -84,7 +84,7 @@ static void place(struct worker *worker, uintptr_t address, uint64_t size, bool 
       journal->own ? (char *)undo - (char *)journal->own : 0;
   journal->own = undo;
   EACH_GRANULE(granule, hashing, span)
-  mark_write(worker, entry_for(hashing, granule));
+    mark_write(worker, entry_for(hashing, granule));
   memcpy(undo->bytes, (const void *)address, size);
   undo->flags |= SPECPAR_ENTRY_WRITTEN;
 }

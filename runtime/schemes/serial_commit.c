@@ -29,8 +29,8 @@ void specpar_serial_fetch(struct worker *worker, struct specpar_entry *piece) {
 static bool was_read_later(const struct specpar_entry *piece, uint32_t ticket) {
   const struct hashing hashing = specpar_marks.hashing;
   EACH_GRANULE(granule, hashing, span_of_piece(piece))
-  if (specpar_marks.loads[entry_for(hashing, granule)] >= read_mark(ticket + 1))
-    return true;
+    if (specpar_marks.loads[entry_for(hashing, granule)] >= read_mark(ticket + 1))
+      return true;
   return false;
 }
 

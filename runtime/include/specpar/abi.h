@@ -105,7 +105,7 @@ struct specpar_log {
 
 /* The part of a thread's state that inlined hooks use. Only that thread touches it. */
 struct specpar_worker {
-  uint64_t stopped; /* set by a body that returns SPECPAR_LEFT */
+  uint64_t stopped; /* set by a body that returns SPECPAR_LEFT, unless it keeps records */
   int64_t polls_left;
   char *locals;  /* the body's large local arrays */
   char *scratch; /* heap blocks that an iteration keeps to itself */
@@ -169,12 +169,13 @@ enum specpar_site_flags {
   SPECPAR_SITE_PRINTS = 2048,
   SPECPAR_SITE_ALLOCATES = 4096,
   SPECPAR_SITE_RECURSES = 8192,
-  SPECPAR_SITE_DEAR_SLICE = 16384,    /* inspection pays only if its verdict is used again */
-  SPECPAR_SITE_VECTOR = 256,          /* the original loop may be vectorised */
-  SPECPAR_SITE_RISKY_AHEAD = 128,     /* `advance` loads what the loop might not have */
-  SPECPAR_SITE_UNBOUNDED = 1 << 15,   /* only leaving ends it, and `trips` is merely large */
-  SPECPAR_SITE_REDUCES = 1 << 16,     /* so every record's state counts, not only the last */
-  SPECPAR_SITE_STRICT = 1 << 17,      /* exception flags must be exact */
+  SPECPAR_SITE_DEAR_SLICE = 16384,   /* inspection pays only if its verdict is used again */
+  SPECPAR_SITE_VECTOR = 256,         /* the original loop may be vectorised */
+  SPECPAR_SITE_RISKY_AHEAD = 128,    /* `advance` loads what the loop might not have */
+  SPECPAR_SITE_UNBOUNDED = 1 << 15,  /* only leaving ends it, and `trips` is merely large */
+  SPECPAR_SITE_REDUCES = 1 << 16,    /* so every record's state counts, not only the last */
+  SPECPAR_SITE_STRICT = 1 << 17,     /* exception flags must be exact */
+  SPECPAR_SITE_FEW_PIECES = 1 << 19, /* the journalled body has no hook inside a loop or a helper */
   SPECPAR_SITE_READS_APART = 1 << 18, /* the journalled body needs different arrays to be apart */
 };
 

@@ -60,7 +60,9 @@ struct specpar_journal {
   const char *log;
   int *error_number;
   const atomic_bool *squashed;
-  bool publishes; /* The scheme wants to hear of each iteration's end. */
+  bool has_errors;      /* A record may have set errno. */
+  bool rewrites_record; /* which a fault may interrupt */
+  bool publishes;       /* The scheme wants to hear of each iteration's end. */
   struct specpar_journal_slot slots[SPECPAR_JOURNAL_SLOTS];
 };
 
