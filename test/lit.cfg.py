@@ -40,7 +40,7 @@ substitutions = {
     "%specpar-c++": [f"{build}/bin/specpar-c++"],
     "%specpar-fc": [f"{build}/bin/specpar-fc"],
     "%same": harness("same"),
-    "%workload": harness("same", "--threads=2,3"),
+    "%workload": harness("workload"),
     "%hazard": harness("hazard", *(["--update"] if "update" in lit_config.params else [])),
 }
 # Longest first, since some names begin with others.

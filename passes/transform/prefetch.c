@@ -90,6 +90,14 @@ static Value build_distance(const struct variant *variant) {
               VALUES(LLVMBuildSub(builder, left, word(1), ""), word(DISTANCE)));
 }
 
+/* Without the feature a prefetch never asks for ownership, though every x86-64 processor since 2006
+ * accepts the instruction. */
+static void allow_prefetches_to_write(Value function) {
+  const char *features = text_attribute(function, "target-features");
+  if (features)
+    set_text_attribute(function, "target-features", format("%s,+prfchw", features));
+}
+
 void add_prefetches(const struct variant *variant) {
   enum { FURTHER = 31 }; /* bytes: a short row may run into the next line */
   const struct loop_plan *plan = variant->plan;
@@ -114,4 +122,6 @@ void add_prefetches(const struct variant *variant) {
           ir.builder, "hook_prefetch",
           VALUES(byte_offset(ir.builder, address, FURTHER), flag(access->object->is_written)));
   }
+  if (done)
+    allow_prefetches_to_write(variant->function);
 }

@@ -252,6 +252,8 @@ static uint64_t run_window(struct run *run, enum specpar_scheme scheme) {
   count(&record->iterations, kept);
   count(&record->cold_exits, window.setback == SPECPAR_LEFT);
   count(&record->contained, window.setback == SPECPAR_FAULTED || window.setback == SPECPAR_OVERDUE);
+  record->tiny_calls +=
+      window.setback == SPECPAR_LEFT && specpar_is_tiny(run, run->call->elapsed + run->done);
   specpar_shape_adapt(&window, shape, now - began, account);
   if (!has_flag(run, SPECPAR_SITE_FORCED))
     learn(run, scheme, &window, kept, now - began);
@@ -311,8 +313,9 @@ static uint64_t run_loop(struct run *run) {
   const bool forced = has_flag(run, SPECPAR_SITE_FORCED);
   struct specpar_call *call = run->call;
   unsigned candidates = forced ? scheduled_schemes(run) : promising_schemes(run), admitted = 0;
-  if (forced && specpar_is_tiny(run) && ++run->record->tiny_calls > MOST_FORCED_TINY_CALLS)
-    return leave_to_caller(run);
+  run->record->tiny_calls += specpar_is_tiny(run, call->trips);
+  if (forced && call->entries == 1 && run->record->tiny_calls > MOST_FORCED_TINY_CALLS)
+    return step(run, SPECPAR_TINY_WORK / call->unit + 1);
 
   while (remaining(run) > 1) {
     const uint64_t now = now_ns();

@@ -187,10 +187,22 @@ static bool claim(struct worker *worker) {
   return true;
 }
 
+/* A forced scheme is to show what the team does. So each thread gets a chunk before the first is
+ * committed, however late it comes. */
+static void start_together(struct worker *worker) {
+  const struct sequence *sequence = worker->window->sequence;
+  for (unsigned spins = 0; sequence->claimed - first_ticket < worker->team_size &&
+                           !sequence->exhausted && !sequence->gives_up;)
+    if (sequence->claimed - first_ticket != worker->id || !claim(worker))
+      relax_shared(&spins);
+}
+
 /* A thread that claims after the others have left commits its chunk itself. */
 static void work(struct worker *worker, void *argument) {
   const struct sequence *sequence = (worker->window = argument)->sequence;
   specpar_stand_in(worker, worker->window);
+  if (worker->window->run->site->flags & SPECPAR_SITE_FORCED)
+    start_together(worker);
   for (unsigned spins = 0;
        !sequence->stopped && !(sequence->exhausted && sequence->turn == sequence->claimed);) {
     if (retry_squashed(worker) || commit_oldest(worker, spins > SPINS_BEFORE_HELPING) ||

@@ -106,11 +106,9 @@ HOOK void hook_poll(struct specpar_worker *worker, int64_t steps) {
     __specpar_checkpoint(worker);
 }
 
-/* The builtin asks for ownership only under -mprfchw, though every x86-64 processor since 2006
- * accepts it. */
 HOOK void hook_prefetch(const char *address, bool to_write) {
   if (to_write)
-    __asm__("prefetchw (%0)" : : "r"(address));
+    __builtin_prefetch(address, 1);
   else
     __builtin_prefetch(address);
 }

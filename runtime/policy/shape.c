@@ -27,8 +27,8 @@ static unsigned most_chunks_per_thread(const struct run *run, const struct schem
   return scheme->chunks_per_thread[run->site->flags & SPECPAR_SITE_UNEVEN || run->site->replay];
 }
 
-bool specpar_is_tiny(const struct run *run) {
-  return scale(run->call->trips, run->call->unit, 1) < SHORTEST_CHUNK_WORK / 8;
+bool specpar_is_tiny(const struct run *run, uint64_t iterations) {
+  return scale(iterations, run->call->unit, 1) < SPECPAR_TINY_WORK;
 }
 
 struct shape specpar_shape_next(const struct run *run, const struct scheme *scheme,
@@ -65,9 +65,10 @@ struct shape specpar_shape_next(const struct run *run, const struct scheme *sche
   uint64_t per_thread = power_of_two_below(shape.iterations / threads / shortest);
   shape.chunks = threads * MIN(per_thread, most_chunks_per_thread(run, scheme));
   /* Only a forced scheme comes here with so little work. Waking the whole team would dwarf it. */
-  shape.chunks =
-      MIN(shape.chunks,
-          run->site->flags & SPECPAR_SITE_ESTIMATED && specpar_is_tiny(run) ? 2 : shape.iterations);
+  shape.chunks = MIN(shape.chunks,
+                     run->site->flags & SPECPAR_SITE_ESTIMATED && specpar_is_tiny(run, call->trips)
+                         ? 2
+                         : shape.iterations);
   return shape;
 }
 

@@ -10,8 +10,9 @@ struct shape {
   uint64_t expected_ns; /* sequential time; 0 if not known */
 };
 
-/* Whether the call looks to be about a microsecond long, or less. */
-bool specpar_is_tiny(const struct run *run);
+enum { SPECPAR_TINY_WORK = 5000 }; /* about a microsecond */
+
+bool specpar_is_tiny(const struct run *run, uint64_t iterations);
 /* At least two iterations remain. */
 struct shape specpar_shape_next(const struct run *run, const struct scheme *scheme,
                                 struct account *account);

@@ -70,6 +70,8 @@ class Comparison:
         self.arguments = arguments
         self.flags = ["-O3", *flags, "-lm"]
         self.plain_outcomes: dict[int, Outcome] = {}
+        self.tool: Path = paths.bindir / "specpar"
+        self.launched: set[str] = set()  # builds that run under the launcher
         shutil.rmtree(self.work, ignore_errors=True)
         self.work.mkdir(parents=True)
         for limit, value in (resource.RLIMIT_STACK, STACK_BYTES), (resource.RLIMIT_CORE, 0):
@@ -100,10 +102,16 @@ class Comparison:
         return messages
 
     def _run(self, name: str, environment: dict[str, str]) -> Outcome:
-        return run([str(self.work / name), *self.arguments], Path.cwd(), environment)
+        launcher = [str(self.tool), "run", "--restart"] if name in self.launched else []
+        return run([*launcher, str(self.work / name), *self.arguments], Path.cwd(), environment)
+
+    def schemes(self) -> list[str]:
+        return subprocess.check_output([self.tool, "schemes"], text=True).split()
 
     def build(self, name: str, flags: list[str]) -> str:
         """Makes the SpecPar build `name` and returns the compiler's messages."""
+        if "--specpar-scheme=check-only" in flags + self.flags:
+            self.launched.add(name)
         return self._compile(self.driver, flags + self.flags, name)
 
     def check(self, name: str, threads: int) -> list[Site]:

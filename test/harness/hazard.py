@@ -4,7 +4,6 @@ and checks what became of its loops against the expected.ini beside it.
 import configparser
 import fcntl
 import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -149,8 +148,7 @@ def main() -> None:
 
     found = {}
     mismatches = []
-    schemes = subprocess.check_output([options.bindir / "specpar", "schemes"], text=True).split()
-    for scheme in schemes:
+    for scheme in comparison.schemes():
         expected = {title.split()[1]: entries[scheme] for title, entries in table.items()
                     if title.split()[0] == source.name and scheme in entries}
         found[scheme] = observe(comparison, source, scheme, expected)

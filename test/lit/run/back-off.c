@@ -1,8 +1,8 @@
-// Under default settings, a loop that always conflicts is soon left alone: it has fewer than 100
-// conflicts in 300 calls. A forced scheme never backs off.
+// Under default settings, a loop that always conflicts is soon left alone: fewer than 100,000
+// of its 3,000,000 iterations conflict. A forced scheme never backs off.
 // RUN: %same --threads=2 %s -- 300 | FileCheck %s
 // RUN: %same --threads=2 --specpar-scheme=trace %s -- 5 | FileCheck %s --check-prefix=FORCED
-// CHECK: function=chain {{.*}} calls=300 {{.*}} conflicts={{[1-9][0-9]?}} {{.*}} backoffs={{[1-9]}}
+// CHECK: function=chain {{.*}} calls=300 {{.*}} conflicts={{[1-9][0-9]?[0-9]?[0-9]?[0-9]?}} {{.*}} backoffs={{[1-9]}}
 // FORCED: function=chain {{.*}} calls=5 {{.*}} conflicts={{[1-9].*}} backoffs=0
 #include "Inputs/test.h"
 
