@@ -40,6 +40,7 @@ substitutions = {
     "%specpar-c++": [f"{build}/bin/specpar-c++"],
     "%specpar-fc": [f"{build}/bin/specpar-fc"],
     "%same": harness("same"),
+    "%holds": [sys.executable, f"{source}/test/harness/holds.py"],
     "%workload": harness("workload"),
     "%hazard": harness("hazard", *(["--update"] if "update" in lit_config.params else [])),
 }

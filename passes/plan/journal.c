@@ -14,7 +14,6 @@ static bool is_written_only_through_fixed_roots(const struct loop_plan *plan,
 /* A span costs far less than a piece. But it stops every iteration if the array is written after
  * all, or if the hull of scattered stores comes to cover it. */
 static bool is_better_watched(const struct loop_plan *plan, const struct access *read) {
-
   return plan->forced != SPECPAR_IN_PLACE && fixed_root(&plan->kernel, read->object) &&
          is_written_only_through_fixed_roots(plan, read->object) &&
          (is_repeated(plan, read) || (read->has_footprint && plan->forced == ANY_SCHEME));

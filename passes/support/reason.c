@@ -13,6 +13,8 @@ static const char *noun(Value instruction) {
   Value callee = callee_of(instruction);
   if (LLVMIsAMemIntrinsic(instruction))
     return LLVMIsAMemSetInst(instruction) ? "the memset" : "the block copy";
+  if (calls(instruction, "__specpar_"))
+    return "the allocation";
   if (callee && !LLVMGetIntrinsicID(callee))
     return format("a call to '%s'", adopt(sp_demangle(name_of(callee))));
   if (LLVMIsACallInst(instruction) && !callee)

@@ -27,7 +27,9 @@
   X(UNSUPPORTED, "Unsupported", "%s cannot run on another thread")                                 \
   X(LOCAL_ESCAPES, "LocalEscapes",                                                                 \
     "%s mixes the address of a local variable with other pointers, or stores it")                  \
-  X(NOT_COUNTED, "NotCounted", "its number of iterations is not known when it starts")             \
+  X(NOT_COUNTED, "NotCounted",                                                                     \
+    "its number of iterations is not known when it starts, which needs an ordered scheme and "     \
+    "more work in each")                                                                           \
   X(FLOAT_REDUCTION, "FloatReduction",                                                             \
     "%s adds up floating-point values in order, and there is too little else to do; "              \
     "-fassociative-math -fno-signed-zeros would allow any order")                                  \
@@ -35,12 +37,13 @@
   X(SAME_ADDRESS, "SameAddress", "%s updates the same memory in every iteration")                  \
   X(DEPENDENCE, "Dependence", "%s writes what a nearby iteration also uses")                       \
   X(NO_EFFECT, "NoEffect", "all of its effects are on paths that must run in order")               \
-  X(MAY_LEAVE, "MayLeave", "it may leave early or take a cold path, which needs inspect or trace") \
+  X(MAY_LEAVE, "MayLeave",                                                                         \
+    "it may leave early or take a cold path, which needs inspect or speculation")                  \
   X(NOT_PROVEN, "NotProven", "%s may meet another iteration's access, which needs a guard")        \
   X(NO_FOOTPRINT, "NoFootprint", "the addresses of %s are not known on entry")                     \
-  X(WORK_ARRAY, "WorkArray", "%s writes a work array, which needs inspect or trace")               \
+  X(WORK_ARRAY, "WorkArray", "%s writes a work array, which needs inspect or speculation")         \
   X(SPECULATIVE_CALL, "SpeculativeCall",                                                           \
-    "it allocates, sorts or prints, or a recursive call may leave, which needs trace")             \
+    "it allocates, sorts or prints, or a recursive call may leave, which needs speculation")       \
   X(NO_WAVEFRONT, "NoWavefront", "it is not a plain nest around one counted inner loop")           \
   X(NO_SLICE, "NoSlice", "its addresses or exits depend on %s, of memory that the loop writes")
 

@@ -12,8 +12,8 @@
 #include <time.h>
 
 enum {
-  TIMED_CALLS = 4,
-  CALL_NS = 10000000,
+  TIMED_CALLS = 3,
+  CALL_NS = 20000000,
   STEP_PS = 1250,     /* a multiply, a shift and an xor, each waiting for the last */
   HIDDEN_STEPS = 14,  /* about what the processor overlaps with the next iteration */
   MAX_DISTANCE = 300, /* iterations between a write and the read that depends on it */

@@ -31,7 +31,7 @@ static _Noreturn void print_help(void) {
        "  -Rpass-missed=spec-par   report the other loops, and why\n"
        "  --specpar-help           print this help\n"
        "  --specpar-scheme=NAME    use one scheme wherever it is legal, even at a loss:");
-#define X(identifier, name, summary) printf("      %-10s %s\n", name, summary);
+#define X(identifier, name, summary) printf("      %-16s %s\n", name, summary);
   SPECPAR_SCHEMES(X)
 #undef X
   puts("\nSpecPar " SPECPAR_VERSION);
