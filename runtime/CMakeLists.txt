@@ -1,8 +1,9 @@
 find_library(SPECPAR_LIBOMP omp PATHS ${SPECPAR_LLVM_LIBDIR} NO_DEFAULT_PATH REQUIRED)
 find_library(SPECPAR_LIBJANSSON jansson REQUIRED)
 
-# The plugin proves what it can with the same code that the runtime checks the rest with.
-add_library(specpar_footprint OBJECT footprint/evaluate.c footprint/overlap.c)
+# The plugin proves and decides what it can with the same code that the runtime does the rest with.
+add_library(specpar_footprint OBJECT footprint/evaluate.c footprint/overlap.c
+  decision/trees.c decision/walk.c)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.c memory/*.c policy/*.c schemes/*.c)
 add_library(specpar_objects OBJECT ${sources})

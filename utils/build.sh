@@ -10,7 +10,8 @@ targets=(all)
 case "$*" in
 "") ;;
 --tests)
-  packages+=(llvm-22-tools flang-22 libgtest-dev libpolly-22-dev gcc make time python3-yaml)
+  packages+=(llvm-22-tools flang-22 libgtest-dev libpolly-22-dev gcc make time python3-yaml
+    python3-sklearn python3-tqdm)
   targets+=(unit-tests)
   ;;
 -h | --help) echo "$usage" && exit ;;

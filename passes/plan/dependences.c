@@ -99,9 +99,7 @@ static void compare_on_entry(struct loop_plan *plan, struct region *a, struct re
       !are_deferred(a, b) && ((precision == VAGUE && same_root) ||
                               (specpar_scheme_speculates(plan->forced) && !steady &&
                                types_may_alias(a->accesses[0]->object, b->accesses[0]->object)));
-  /* Which stores may go in place is decided from the accesses that need a trace. */
-  const bool journalled =
-      traced || (same_root && !steady && !deferred && plan->forced != SPECPAR_IN_PLACE);
+  const bool journalled = traced || (same_root && !steady && !deferred);
   pair.flags = (is_displaced(a) || is_displaced(b) ? SPECPAR_PAIR_STRICT : 0) |
                (same_root ? 0 : SPECPAR_PAIR_APART) | (loose ? SPECPAR_PAIR_LOOSE : 0) |
                (traced ? SPECPAR_PAIR_TRACED : 0) | (journalled ? SPECPAR_PAIR_JOURNALLED : 0);

@@ -14,7 +14,7 @@ static bool is_written_only_through_fixed_roots(const struct loop_plan *plan,
 /* A span costs far less than a piece. But it stops every iteration if the array is written after
  * all, or if the hull of scattered stores comes to cover it. */
 static bool is_better_watched(const struct loop_plan *plan, const struct access *read) {
-  return plan->forced != SPECPAR_IN_PLACE && fixed_root(&plan->kernel, read->object) &&
+  return plan->ordered != SPECPAR_IN_PLACE && fixed_root(&plan->kernel, read->object) &&
          is_written_only_through_fixed_roots(plan, read->object) &&
          (is_repeated(plan, read) || (read->has_footprint && plan->forced == ANY_SCHEME));
 }
@@ -58,6 +58,10 @@ static void keep_buffered(const struct object *object, Map *buffered) {
 
 static void choose_stores_in_place(struct loop_plan *plan) {
   Map buffered = NULL;
+  /* It is decided from the accesses that need a trace, so no other pair may meet. */
+  EACH(pair, plan->pairs)
+    if (!(pair->flags & SPECPAR_PAIR_TRACED))
+      pair->flags &= ~SPECPAR_PAIR_JOURNALLED;
   plan->traced_deferral = plan->deferral;
   plan_stale_values(plan);
   EACH(access, plan->memory.accesses)

@@ -92,7 +92,9 @@ static bool is_legal(struct loop_plan *plan, enum specpar_scheme scheme, struct 
 }
 
 static bool offer(struct loop_plan *plan, enum specpar_scheme scheme) {
-  const bool legal = is_legal(plan, scheme, &plan->refusal);
+  const bool legal =
+      is_legal(plan, scheme, &plan->refusal) &&
+      (plan->advised >> scheme & 1 || reject(&plan->refusal, REASON_UNPROFITABLE, NULL));
   /* Under a launcher `check-only` stands in for `trace`, and elsewhere it is `trace`. */
   const bool both =
       scheme == SPECPAR_CHECK_ONLY || (scheme == SPECPAR_TRACE && plan->forced == ANY_SCHEME);
@@ -101,11 +103,11 @@ static bool offer(struct loop_plan *plan, enum specpar_scheme scheme) {
   return legal;
 }
 
-/* `trace` costs less for each access; `repair` costs less for each conflict or exit. */
+/* `trace` costs less for each access; an ordered scheme costs less for each conflict or exit. */
 static bool offer_speculation(struct loop_plan *plan) {
-  const bool repairs = offer(plan, SPECPAR_REPAIR);
+  const bool is_ordered = offer(plan, plan->ordered);
   const bool only_searches = plan->kernel.leaves && !writes_memory(plan);
-  return (repairs && only_searches) || offer(plan, SPECPAR_TRACE) || repairs;
+  return (is_ordered && only_searches) || offer(plan, SPECPAR_TRACE) || is_ordered;
 }
 
 static void choose_schemes(struct loop_plan *plan) {
@@ -135,10 +137,16 @@ static struct loop_plan *plan_kernel(const struct host *host, int forced,
   }
   if (!analyse(plan))
     return plan;
-  if (forced != ANY_SCHEME)
+  plan_features(plan);
+  if (forced != ANY_SCHEME) {
+    plan->advised = 1U << forced;
+    plan->ordered = forced;
     offer(plan, forced);
-  else if (plan->kernel.unbounded || plan->kernel.is_cut)
-    offer(plan, SPECPAR_REPAIR);
+    return plan;
+  }
+  plan_advice(plan);
+  if (plan->kernel.unbounded || plan->kernel.is_cut)
+    offer(plan, plan->ordered);
   else
     choose_schemes(plan);
   return plan;

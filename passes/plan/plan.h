@@ -50,7 +50,10 @@ struct loop_plan {
   const struct access **watches; /* the first access of each span of the journalled body */
   bool reads_apart; /* It reads an array unguarded, which must not be one that it writes. */
 
-  unsigned schemes; /* a bit for each that is to be emitted */
+  struct specpar_features features; /* the fixed ones */
+  unsigned advised;                 /* a bit for each scheme that the decision tree may choose */
+  int ordered;                      /* the ordered scheme that it may have */
+  unsigned schemes;                 /* a bit for each that is to be emitted */
   struct refusal refusal;
 };
 
@@ -66,8 +69,7 @@ static inline bool is_repeated(const struct loop_plan *plan, const struct access
 
 /* The plan's ordered scheme, or ANY_SCHEME if it has none. */
 static inline int ordered_scheme(const struct loop_plan *plan) {
-  const int scheme = plan->forced == ANY_SCHEME ? SPECPAR_REPAIR : plan->forced;
-  return specpar_scheme_is_ordered(scheme) && has_scheme(plan, scheme) ? scheme : ANY_SCHEME;
+  return plan->schemes & SPECPAR_ORDERED_SCHEMES ? plan->ordered : ANY_SCHEME;
 }
 
 /* A plan without schemes has the reason in `refusal`. Either way its kernel must be discarded. */
@@ -78,6 +80,8 @@ bool plan_ordering(struct loop_plan *plan);
 void plan_private_objects(struct loop_plan *plan);
 void plan_wavefront(struct loop_plan *plan);
 bool plan_dependences(struct loop_plan *plan);
+void plan_features(struct loop_plan *plan);
+void plan_advice(struct loop_plan *plan);
 bool plan_inspection(struct loop_plan *plan, struct refusal *refusal);
 void plan_traced_deferral(struct loop_plan *plan);
 bool plan_tracing(struct loop_plan *plan, struct refusal *refusal);

@@ -15,6 +15,8 @@
   X(TOO_SMALL, "TooSmall", "it does too little work to repay a thread")                            \
   X(TOO_FEW, "TooFewIterations",                                                                   \
     "it has too few iterations to speculate on; its inner loops are tried instead")                \
+  X(UNPROFITABLE, "Unprofitable",                                                                  \
+    "an iteration does too little for any scheme that could guard it")                             \
   X(TOO_LARGE, "TooLarge", "it is too large to analyse; split it into several loops")              \
   X(ODD_CONTROL_FLOW, "OddControlFlow",                                                            \
     "a goto or exception edge enters it or an inner loop other than at the top")                   \

@@ -130,7 +130,7 @@ static bool may_vectorise(const struct loop_plan *plan, const struct gate *gate)
 
 static uint64_t site_flags(const struct loop_plan *plan, const struct gate *gate) {
   uint64_t flags = (plan->forced != ANY_SCHEME ? SPECPAR_SITE_FORCED : 0) |
-                   (is_uneven(&plan->flow, plan->varying) ? SPECPAR_SITE_UNEVEN : 0) |
+                   (plan->features.of[SPECPAR_FEATURE_UNEVEN] ? SPECPAR_SITE_UNEVEN : 0) |
                    (plan->kernel.risky ? SPECPAR_SITE_RISKY : 0) |
                    (plan->carried.ahead_may_fault ? SPECPAR_SITE_RISKY_AHEAD : 0) |
                    (plan->has_dear_slice ? SPECPAR_SITE_DEAR_SLICE : 0) |
@@ -178,6 +178,8 @@ static Value emit_site(struct loop_plan *plan, struct layout *layout, const stru
   fields[FIELD(line)] = word(host->location ? LLVMDILocationGetLine(host->location) : 0);
   fields[FIELD(flags)] = word(site_flags(plan, gate));
   fields[FIELD(schemes)] = word(plan->schemes);
+  for (size_t f = 0; f < SPECPAR_FIXED_FEATURE_COUNT; f++)
+    fields[FIELD(features) + f] = word(plan->features.of[f]);
   fields[FIELD(context_size)] = word(layout->size);
   fields[FIELD(state_size)] = word(layout->state_size);
   fields[FIELD(locals_size)] = word(layout->locals_size);

@@ -62,7 +62,7 @@ static void sweep_in_order(struct worker *worker, void *argument) {
 }
 
 static void run_sweep(struct sweep sweep) {
-  const unsigned threads = MIN(specpar_team_size(), sweep.window->count);
+  const unsigned threads = MIN(sweep.window->threads, sweep.window->count);
   for (unsigned w = 0; w < threads; w++)
     atomic_store_explicit(&shares[w].claimed, 0, memory_order_relaxed);
   const uint64_t began = now_ns();

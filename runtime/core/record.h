@@ -42,7 +42,9 @@ struct record {
 
   /* The rest belongs to the thread that holds the team. */
   uint64_t kept[SPECPAR_SCHEME_COUNT]; /* iterations */
-  uint64_t last_trips, tiny_calls;
+  uint64_t last_trips, longest_run, tiny_calls;
+  struct specpar_features features; /* when the tree was last asked */
+  unsigned threads;                 /* of the last window */
   unsigned failed_preparations, clean_windows;
   uint64_t recovery_ns; /* how long the last failed chunk took when run again */
   struct pace paces[SIZE_CLASSES];

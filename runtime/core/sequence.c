@@ -235,8 +235,7 @@ static bool begin(struct window *window, struct sequence *sequence) {
   sequence->ahead_at = sequence->next = run->done;
   sequence->end = window->chunks[window->count - 1].last;
   sequence->ahead = window->chunks[window->count - 1].start;
-  sequence->length =
-      specpar_config()->chunk ? specpar_config()->chunk : MAX(window->account->chunk, 1);
+  sequence->length = window->account->chunk;
   memcpy(sequence->ahead, state_of(run), run->site->recurrence_size);
   specpar_watch_clear(&sequence->committed);
   for (struct chunk *chunk = window->chunks; chunk < window->chunks + window->count; chunk++) {
@@ -257,7 +256,7 @@ void specpar_sequence_run(struct window *window) {
   if (began) {
     specpar_faults_catch();
     const uint64_t forked = now_ns();
-    specpar_team_run(specpar_team_size(), work, window);
+    specpar_team_run(window->threads, work, window);
     window->team_ns += now_ns() - forked;
   }
   for (uint32_t ticket = sequence.turn; ticket < sequence.claimed; ticket++) {

@@ -19,6 +19,28 @@ static enum specpar_scheme main_scheme(const struct record *record) {
   return best;
 }
 
+static json_t *describe_features(const struct specpar_features *features) {
+  json_t *object = json_object();
+  for (int feature = 0; feature < SPECPAR_FEATURE_COUNT; feature++)
+    json_object_set_new(object, specpar_feature_name(feature),
+                        json_integer((json_int_t)features->of[feature]));
+  return object;
+}
+
+static json_t *describe_decision(const struct specpar_features *features) {
+  json_t *object = json_object();
+  for (int stage = 0; stage < SPECPAR_STAGE_COUNT; stage++) {
+    char path[4096] = "";
+    FILE *stream = fmemopen(path, sizeof path, "w");
+    if (!stream)
+      break;
+    specpar_decision_print(stream, stage, features);
+    fclose(stream);
+    json_object_set_new(object, specpar_stage_name(stage), json_string(path));
+  }
+  return object;
+}
+
 static json_t *describe(const struct record *record) {
   json_t *site =
       json_pack("{ss sI ss ss}", "file", record->file, "line", (json_int_t)record->line, "function",
@@ -26,6 +48,11 @@ static json_t *describe(const struct record *record) {
 #define X(name) json_object_set_new(site, #name, json_integer((json_int_t)record->name));
   COUNTERS(X)
 #undef X
+  json_object_set_new(site, "team", json_integer(record->threads));
+  if (record->features.of[SPECPAR_FEATURE_CORES]) {
+    json_object_set_new(site, "features", describe_features(&record->features));
+    json_object_set_new(site, "decision", describe_decision(&record->features));
+  }
   return site;
 }
 

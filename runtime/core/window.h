@@ -4,21 +4,11 @@
 #define SPECPAR_CORE_WINDOW_H
 
 #include "core/os.h"
-#include "core/record.h"
+#include "core/run.h"
 #include "core/team.h"
 #include "memory/trace.h"
 
 #include <fenv.h>
-
-/* One entry into the runtime. */
-struct run {
-  struct specpar_site *site;
-  struct record *record;
-  char *context;
-  struct specpar_call *call;
-  uint64_t done;    /* iterations committed */
-  int error_number; /* the program's errno so far */
-};
 
 /* A chunk has three traces: of what it does in place; of what it keeps aside, which is its write
  * buffer or the inspector's own reads; and of its work arrays. */
@@ -67,12 +57,14 @@ struct window {
   int raised;    /* and exception flags */
   struct chunk *chunks;
   size_t count;
+  unsigned threads;
   _Alignas(CACHE_LINE) size_t kept; /* leading chunks that stand */
   enum specpar_status setback;      /* why the next chunk does not; DOOMED means a conflict */
   uint64_t redo;                    /* its iterations that the caller should run, if any */
   uint64_t patience_ns;             /* the processor time after which a chunk is given up */
   uint64_t busy_ns, log_bytes;      /* totals over the kept chunks, and over the pools */
   uint64_t journal_bytes;
+  uint64_t earlier_conflicts;      /* the site's, before this window */
   uint64_t team_ns;                /* the wall time for which the team ran */
   uint64_t serial_ns, parallel_ns; /* threads' time in that, for the statistics */
   _Alignas(CACHE_LINE) const
@@ -89,19 +81,6 @@ struct window {
   _Alignas(CACHE_LINE) struct page_table saved;
   _Alignas(CACHE_LINE) _Atomic size_t first_failed;
 };
-
-static inline char *state_of(const struct run *run) {
-  return run->context + sizeof(struct specpar_call);
-}
-
-enum { VECTOR_STEP = 64 };
-
-/* Long stretches end at a multiple of the widest vector loop's step. The vectors then group the
- * same iterations as in the plain build, and a real fault interrupts the same group. */
-static inline uint64_t whole_vectors(const struct run *run, uint64_t iterations) {
-  const uint64_t step = run->site->flags & SPECPAR_SITE_VECTOR ? VECTOR_STEP : 1;
-  return iterations < step ? iterations : iterations / step * step;
-}
 
 /* Runs the next `iterations` in `count` chunks, and commits what stands. */
 void specpar_window_run(struct window *window, uint64_t iterations, size_t count);

@@ -87,6 +87,12 @@ void specpar_pace_bound(struct pace *pace, uint64_t work, uint64_t least_ns, uin
                    MAX(scale(least_ns, RATE_UNIT, work), 1));
 }
 
+void specpar_pace_conflicted(struct pace *pace, uint64_t conflicts, uint64_t iterations) {
+  enum { FRACTION = 64 }; /* Both are scaled by it, so that one conflict can fade too. */
+  pace->conflicts = pace->conflicts / 4 * 3 + scale(conflicts, FRACTION, 1);
+  pace->speculated = pace->speculated / 4 * 3 + scale(iterations, FRACTION, 1);
+}
+
 void specpar_pace_rest(struct pace *pace, enum specpar_scheme scheme, uint64_t loss_ns,
                        bool conflicted, uint64_t now) {
   struct account *account = &pace->accounts[scheme];

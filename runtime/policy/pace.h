@@ -23,9 +23,13 @@ struct account {
   bool tentative;        /* its window was chosen for a single call */
   uint64_t logged_bytes; /* by an iteration */
   uint64_t window;       /* iterations; 0 until first used */
+  unsigned threads;
+  uint64_t serial_ns, parallel_ns; /* of its last window */
+
+  uint64_t chunk; /* iterations */
 
   /* Of an ordered scheme. */
-  uint64_t chunk, conflicts;    /* the last chunk's iterations, and the site's conflicts up to it */
+  uint64_t conflicts;           /* the site's, up to the last chunk */
   uint64_t iterations, busy_ns; /* of recent chunks */
   bool is_cautious;             /* It has lost whole chunks. */
   struct footprint footprint;
@@ -36,6 +40,8 @@ struct pace {
   uint64_t rate; /* sequential nanoseconds per 2^20 units of work */
   uint64_t sample_ns, sample_work;
   uint64_t sample_due, sample_gap_ns;
+  uint64_t idle_until;            /* No scheme is to run before then. */
+  uint64_t conflicts, speculated; /* in recent windows; the latter in iterations */
   bool warm, doubted;
   struct account accounts[SPECPAR_SCHEME_COUNT];
 };
@@ -53,6 +59,9 @@ enum sample specpar_pace_lull(const struct pace *pace, uint64_t work, uint64_t n
 void specpar_pace_sampled(struct pace *pace, uint64_t work, uint64_t ns, uint64_t now);
 /* Notes evidence, from a parallel run, of how long this much work takes. */
 void specpar_pace_bound(struct pace *pace, uint64_t work, uint64_t least_ns, uint64_t most_ns);
+
+/* Notes the conflicts of a window, and lets those of earlier ones fade. */
+void specpar_pace_conflicted(struct pace *pace, uint64_t conflicts, uint64_t iterations);
 
 /* Books `elapsed_ns` of parallel running that got `work` done. Returns the scheme's debt if it
  * has just grown past what chance explains, else 0. */

@@ -2,6 +2,9 @@
  * They stay short enough for the logs to fit and for held signals to be delivered soon. */
 #include "policy/shape.h"
 
+#include "core/config.h"
+#include "policy/advice.h"
+
 enum {
   UNTIMED_WINDOW = 1 << 20, /* iterations, for a site that has not been timed */
   UNTIMED_SEQUENCE =
@@ -11,6 +14,8 @@ enum {
   LONGEST_WINDOW_NS = 64 * MILLISECOND,
   SHORTEST_CHUNK_NS = 12 * MICROSECOND, /* some 30 times what handing one out costs */
   SHORTEST_CHUNK_WORK = 40000,          /* the same, without a timing */
+  LONGEST_CHUNK = 64,                   /* times that; a longer one would keep the others waiting */
+  LONGEST_ORDERED_CHUNK = 3,
 };
 
 static uint64_t power_of_two_below(uint64_t value) {
@@ -31,51 +36,75 @@ bool specpar_is_tiny(const struct run *run, uint64_t iterations) {
   return scale(iterations, run->call->unit, 1) < SPECPAR_TINY_WORK;
 }
 
+static unsigned choose_threads(const struct run *run, const struct account *account) {
+  return has_flag(run, SPECPAR_SITE_FORCED)
+             ? specpar_team_size()
+             : specpar_advise_threads(&run->record->features, account->serial_ns,
+                                      account->parallel_ns);
+}
+
+static uint64_t first_chunk(const struct run *run, const struct scheme *scheme, unsigned threads) {
+  const uint64_t shortest = shortest_chunk(run->call);
+  if (specpar_config()->chunk)
+    return specpar_config()->chunk;
+  if (has_flag(run, SPECPAR_SITE_FORCED))
+    return scheme->protocol ? 1 : shortest;
+  const uint64_t advised = specpar_advise_chunk(&run->record->features, threads);
+  return scheme->protocol ? MAX(MIN(advised, LONGEST_ORDERED_CHUNK * shortest), 1)
+                          : MAX(MIN(advised, LONGEST_CHUNK * shortest), shortest);
+}
+
+static uint64_t first_window(const struct run *run, const struct scheme *scheme,
+                             const struct account *account) {
+  const struct specpar_call *call = run->call;
+  const uint64_t threads = account->threads, chunks = threads * most_chunks_per_thread(run, scheme);
+  if (!call->pace->rate)
+    return MAX(scheme->protocol ? UNTIMED_SEQUENCE * threads : UNTIMED_WINDOW, chunks);
+  /* A nest that always conflicts shows it in a few iterations, whatever the later ones cost. */
+  if (scheme->keeps_logs && !account->window && has_flag(run, SPECPAR_SITE_UNEVEN))
+    return chunks;
+  const uint64_t ns = scheme->window_ns * threads / (account->tentative ? 32 : 2);
+  const uint64_t timed = specpar_pace_work(call->pace, ns) / call->unit;
+  return MAX(scheme->undoes ? MIN(timed, chunks * account->chunk) : timed, chunks);
+}
+
 struct shape specpar_shape_next(const struct run *run, const struct scheme *scheme,
                                 struct account *account) {
-  const struct specpar_call *call = run->call;
-  const uint64_t threads = specpar_team_size(), remaining = call->trips - run->done;
+  /* A kept verdict fits only the same cut, so that must not follow the timing. */
+  if (!account->window || !scheme->repeats_windows)
+    account->threads = choose_threads(run, account);
+  if (!account->window || !(scheme->repeats_windows || scheme->protocol))
+    account->chunk = first_chunk(run, scheme, account->threads);
   /* A first call may be the only one, and then an inspection is no investment: start it small. */
   const bool tentative = scheme->repeats_windows && run->record->calls == 1;
   if (!account->window || (account->tentative && !tentative)) {
-    uint64_t timed =
-        specpar_pace_work(call->pace, scheme->window_ns * threads / (tentative ? 32 : 2)) /
-        call->unit;
     account->tentative = tentative;
-    /* A nest that always conflicts shows it in a few iterations, whatever the later ones cost. */
-    if (scheme->keeps_logs && !account->window && run->site->flags & SPECPAR_SITE_UNEVEN)
-      timed = 0;
-    account->window = MAX(call->pace->rate   ? timed
-                          : scheme->protocol ? UNTIMED_SEQUENCE * threads
-                                             : UNTIMED_WINDOW,
-                          threads * most_chunks_per_thread(run, scheme));
+    account->window = first_window(run, scheme, account);
   }
+  const uint64_t threads = account->threads, most = most_chunks_per_thread(run, scheme);
+  if (scheme->keeps_logs && specpar_config()->chunk)
+    account->window = threads * most * account->chunk;
   if (account->logged_bytes && !scheme->keeps_logs)
-    account->window = MIN(account->window, threads * most_chunks_per_thread(run, scheme) *
-                                               MAX(LOG_PER_CHUNK / account->logged_bytes, 1));
+    account->window =
+        MIN(account->window, threads * most * MAX(LOG_PER_CHUNK / account->logged_bytes, 1));
   /* Equal windows leave no stump at the end. */
-  uint64_t windows = (remaining - 1) / account->window + 1;
+  const uint64_t left = remaining(run), windows = (left - 1) / account->window + 1;
   struct shape shape = {
-      .iterations =
-          windows == 1 ? remaining : MAX(whole_vectors(run, (remaining - 1) / windows + 1), 2)};
-  shape.expected_ns = specpar_pace_time(call->pace, scale(shape.iterations, call->unit, 1));
-  /* A kept verdict fits only the same cut, so that must not follow the timing. */
-  uint64_t shortest =
-      scheme->repeats_windows ? MAX(SHORTEST_CHUNK_WORK / call->unit, 1) : shortest_chunk(call);
-  uint64_t per_thread = power_of_two_below(shape.iterations / threads / shortest);
-  shape.chunks = threads * MIN(per_thread, most_chunks_per_thread(run, scheme));
+      .iterations = windows == 1 ? left : MAX(whole_vectors(run, (left - 1) / windows + 1), 2)};
+  shape.expected_ns = time_of(run, shape.iterations);
+  shape.chunks =
+      threads * MIN(power_of_two_below(howmany(shape.iterations, threads * account->chunk)), most);
   /* Only a forced scheme comes here with so little work. Waking the whole team would dwarf it. */
-  shape.chunks = MIN(shape.chunks,
-                     run->site->flags & SPECPAR_SITE_ESTIMATED && specpar_is_tiny(run, call->trips)
-                         ? 2
-                         : shape.iterations);
+  const bool is_tiny =
+      has_flag(run, SPECPAR_SITE_ESTIMATED) && specpar_is_tiny(run, run->call->trips);
+  shape.chunks = MIN(shape.chunks, is_tiny ? 2 : shape.iterations);
   return shape;
 }
 
 void specpar_shape_adapt(const struct window *window, struct shape shape, uint64_t elapsed_ns,
                          struct account *account) {
   const struct scheme *scheme = window->scheme;
-  const uint64_t threads = specpar_team_size();
+  const uint64_t threads = account->threads;
   account->logged_bytes = window->logged_bytes / shape.iterations;
   const uint64_t log_bytes = window->log_bytes + window->logged_bytes;
   /* An inspector that finds an exit has lost little. */

@@ -23,6 +23,10 @@ extern const struct scheme specpar_direct, specpar_wavefront, specpar_inspect, s
     specpar_trace, specpar_repair, specpar_serial_commit, specpar_pipelined_commit,
     specpar_in_place, specpar_forward, specpar_check_only;
 
+extern const struct scheme *const specpar_schemes[SPECPAR_SCHEME_COUNT];
+/* The one that is to run the call's windows, which may be a variant. */
+const struct scheme *specpar_scheme_for(const struct run *run, enum specpar_scheme scheme);
+
 #define TRACING_SCHEME(on_undo)                                                                    \
   {.admit = specpar_trace_admit,                                                                   \
    .run = specpar_trace_run,                                                                       \

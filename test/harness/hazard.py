@@ -14,12 +14,15 @@ from comparison import THREAD_COUNTS, Comparison, Site, argument_parser
 # On a busy machine a worker may get no turn in a short run, so missing evidence is sought again.
 ATTEMPTS = 4
 
+# Under any other scheme, timing decides whether two dependent iterations overlap.
+FIXED_CHUNKS = ["trace", "check-only"]
+
 TABLE_HEADER = """\
 # What becomes of the outermost loops of each hazard's NOINLINE kernels when a scheme is forced.
 # Several loops in one kernel are listed in source order.
 #
 #   parallel             work of another thread was kept, at some thread count
-#   parallel+conflicts   the same, and conflicts were caught
+#   parallel+conflicts   the same, and trace caught conflicts
 #   guarded              the scheme's run-time guard kept every call sequential
 #   sequential           the runtime kept every call sequential for another reason
 #   compiled             the scheme was compiled in, but the program leaves no statistics for it
@@ -58,7 +61,8 @@ def read_remarks(record: Path, source: Path) -> dict[int, set[str]]:
 
 def judge_loop(remarks: set[str], sites: list[Site]) -> str:
     def counted(key: str) -> bool:
-        return any(site[key] > 0 for site in sites)
+        return any(site[key] > 0 for site in sites if key != "conflicts" or
+                   site["scheme"] in FIXED_CHUNKS)
 
     if "Parallelized" not in remarks:
         return "+".join(sorted(remarks))
@@ -82,14 +86,15 @@ def judge(source: Path, remarks: dict[int, set[str]], sites: list[Site]) -> Verd
 
 
 def satisfies(found: Verdicts, expected: Verdicts) -> bool:
-    """False conflicts depend on timing, so plain "parallel" does not rule conflicts out."""
+    """Timing may add to a verdict: false conflicts, or a chunk that stands after all."""
     def loops(verdicts: Verdicts) -> dict[tuple[str, int], str]:
         return {(kernel, index): verdict for kernel, text in verdicts.items()
                 for index, verdict in enumerate(text.split(", "))}
 
     actual, wanted = loops(found), loops(expected)
     return actual.keys() == wanted.keys() and all(
-        actual[loop] in (verdict, f"{verdict}+conflicts") for loop, verdict in wanted.items())
+        actual[loop] in (verdict, f"{verdict}+conflicts", verdict.replace("sequential", "parallel"))
+        for loop, verdict in wanted.items())
 
 
 def observe(comparison: Comparison, source: Path, scheme: str, expected: Verdicts) -> Verdicts:

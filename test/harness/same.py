@@ -21,7 +21,8 @@ def main() -> None:
         for site in comparison.check("specpar", threads):
             site.pop("file", None)
             fields = {"threads": threads, "function": site["function"]} | site
-            print(*(f"{key}={value}" for key, value in fields.items()))
+            print(*(f"{key}={value}" for key, value in fields.items()
+                    if not isinstance(value, dict)))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@
 #ifndef SPECPAR_ABI_H
 #define SPECPAR_ABI_H
 
+#include "specpar/decision.h"
 #include "specpar/footprint.h"
 #include "specpar/journal.h"
 #include "specpar/schemes.h"
@@ -188,6 +189,7 @@ struct specpar_site {
   const char *file, *function;
   uint64_t line, flags;
   uint64_t schemes; /* a bit for each scheme that the site has the code for */
+  uint64_t features[SPECPAR_FIXED_FEATURE_COUNT];
   uint64_t context_size, state_size, locals_size;
 
   /* Derives values and the trip count; false if something that the bodies assume does not hold. */

@@ -32,8 +32,10 @@ enum { SPECPAR_FEWEST_SPECULATED = 16 };
 static inline bool specpar_scheme_speculates(int scheme) { return scheme >= SPECPAR_TRACE; }
 
 /* These run a journalled body, and commit its chunks one after another. */
+enum { SPECPAR_ORDERED_SCHEMES = (2 << SPECPAR_FORWARD) - (1 << SPECPAR_REPAIR) };
+
 static inline bool specpar_scheme_is_ordered(int scheme) {
-  return scheme >= SPECPAR_REPAIR && scheme <= SPECPAR_FORWARD;
+  return scheme >= 0 && SPECPAR_ORDERED_SCHEMES >> scheme & 1;
 }
 
 static inline const char *specpar_scheme_name(enum specpar_scheme scheme) {

@@ -1,0 +1,82 @@
+/* Takes a loop's features, and asks the decision tree which schemes could ever be chosen for it. */
+#include "plan/plan.h"
+
+#include "analysis/cost.h"
+#include "analysis/pointer.h"
+#include "support/hints.h"
+
+enum {
+  INSTRUCTION_PS = 1000, /* at the most, over a whole iteration */
+  MISS_PS = 30000,       /* the same for an indirect access */
+  GUESSED_BYTES = 256,   /* of a block whose length is not known */
+};
+
+void plan_features(struct loop_plan *plan) {
+  uint64_t *of = plan->features.of;
+  of[SPECPAR_FEATURE_INSTRUCTIONS] = MAX(iteration_cost(&plan->flow, NULL), 1);
+  EACH(entry, plan->memory.accesses) {
+    const struct access *access = *entry;
+    if (!access->object || access->is_steady)
+      continue;
+    const uint64_t times = block_weight(&plan->flow, block_of(access->instruction));
+    of[SPECPAR_FEATURE_ACCESSES] += times;
+    of[SPECPAR_FEATURE_BYTES] += times * (access->length ? GUESSED_BYTES : access->size);
+    of[SPECPAR_FEATURE_WRITES] += access->writes ? times : 0;
+    if (access->in_helper || !is_affine(plan->kernel.loop, pointer_of(access)))
+      of[access->writes ? SPECPAR_FEATURE_INDIRECT_WRITES : SPECPAR_FEATURE_INDIRECT_READS] +=
+          times;
+  }
+  of[SPECPAR_FEATURE_RATIO] =
+      of[SPECPAR_FEATURE_INSTRUCTIONS] / MAX(of[SPECPAR_FEATURE_ACCESSES], 1);
+  of[SPECPAR_FEATURE_EXITS] = plan->kernel.unbounded ? 2 : plan->kernel.leaves;
+  of[SPECPAR_FEATURE_UNEVEN] = is_uneven(&plan->flow, plan->varying);
+}
+
+static void count_votes(const struct specpar_decision *leaf, const struct specpar_features *low,
+                        const struct specpar_features *high, void *argument) {
+  (void)low, (void)high;
+  unsigned *votes = argument;
+  for (unsigned a = 0; a < leaf->count; a++)
+    votes[leaf->answers[a]] += SPECPAR_SCHEME_COUNT - a;
+}
+
+static void ask_for_schemes(const struct specpar_decision *leaf, const struct specpar_features *low,
+                            const struct specpar_features *high, void *votes) {
+  if (leaf->answers[0])
+    specpar_decide_between(SPECPAR_STAGE_SCHEME, low, high, count_votes, votes);
+}
+
+static bool has_known_cost(const struct loop_plan *plan) {
+  EACH(access, plan->memory.accesses)
+    if ((*access)->length || (*access)->in_helper)
+      return false;
+  return sp_loop_is_innermost(plan->kernel.loop) && !plan->kernel.helpers &&
+         !plan->needs_speculation;
+}
+
+/* What the runtime will measure may be anything that the instructions and the trip count allow. */
+void plan_advice(struct loop_plan *plan) {
+  const struct host *host = plan->kernel.host;
+  struct specpar_features low = plan->features, high = plan->features;
+  for (int feature = SPECPAR_FIXED_FEATURE_COUNT; feature < SPECPAR_FEATURE_COUNT; feature++)
+    high.of[feature] = UINT64_MAX;
+  if (!has_hint(host->function, HINT_TRY)) {
+    if (host->most_trips)
+      high.of[SPECPAR_FEATURE_TRIPS] = host->most_trips;
+    if (has_known_cost(plan))
+      high.of[SPECPAR_FEATURE_ITERATION_PS] =
+          INSTRUCTION_PS * low.of[SPECPAR_FEATURE_INSTRUCTIONS] +
+          MISS_PS *
+              (low.of[SPECPAR_FEATURE_INDIRECT_READS] + low.of[SPECPAR_FEATURE_INDIRECT_WRITES]);
+  }
+  unsigned votes[SPECPAR_SCHEME_COUNT] = {0};
+  specpar_decide_between(SPECPAR_STAGE_PARALLEL, &low, &high, ask_for_schemes, votes);
+  /* There is one journalled body, and only `repair` takes a kernel whose updates are cut off. */
+  plan->ordered = SPECPAR_REPAIR;
+  for (int scheme = 0; scheme < SPECPAR_SCHEME_COUNT; scheme++) {
+    plan->advised |= (unsigned)(votes[scheme] > 0) << scheme;
+    if (specpar_scheme_is_ordered(scheme) && votes[scheme] > votes[plan->ordered] &&
+        !plan->kernel.is_cut)
+      plan->ordered = scheme;
+  }
+}
