@@ -11,6 +11,19 @@ enum {
   GUESSED_BYTES = 256,   /* of a block whose length is not known */
 };
 
+/* An inner loop's affine sweep from an indirect start counts once. */
+static uint64_t times_indirect(const struct loop_plan *plan, const struct access *access) {
+  Block block = block_of(access->instruction);
+  for (sp_loop *loop = sp_loop_of(block);
+       !access->in_helper && loop && is_affine(loop, pointer_of(access));
+       loop = sp_loop_parent(loop)) {
+    if (loop == plan->kernel.loop)
+      return 0;
+    block = sp_loop_header(sp_loop_parent(loop));
+  }
+  return block_weight(&plan->flow, block);
+}
+
 void plan_features(struct loop_plan *plan) {
   uint64_t *of = plan->features.of;
   of[SPECPAR_FEATURE_INSTRUCTIONS] = MAX(iteration_cost(&plan->flow, NULL), 1);
@@ -22,12 +35,14 @@ void plan_features(struct loop_plan *plan) {
     of[SPECPAR_FEATURE_ACCESSES] += times;
     of[SPECPAR_FEATURE_BYTES] += times * (access->length ? GUESSED_BYTES : access->size);
     of[SPECPAR_FEATURE_WRITES] += access->writes ? times : 0;
-    if (access->in_helper || !is_affine(plan->kernel.loop, pointer_of(access)))
-      of[access->writes ? SPECPAR_FEATURE_INDIRECT_WRITES : SPECPAR_FEATURE_INDIRECT_READS] +=
-          times;
+    of[access->writes ? SPECPAR_FEATURE_INDIRECT_WRITES : SPECPAR_FEATURE_INDIRECT_READS] +=
+        times_indirect(plan, access);
   }
   of[SPECPAR_FEATURE_RATIO] =
       of[SPECPAR_FEATURE_INSTRUCTIONS] / MAX(of[SPECPAR_FEATURE_ACCESSES], 1);
+  of[SPECPAR_FEATURE_INDIRECT_RATIO] =
+      of[SPECPAR_FEATURE_INSTRUCTIONS] /
+      MAX(of[SPECPAR_FEATURE_INDIRECT_READS] + of[SPECPAR_FEATURE_INDIRECT_WRITES], 1);
   of[SPECPAR_FEATURE_EXITS] = plan->kernel.unbounded ? 2 : plan->kernel.leaves;
   of[SPECPAR_FEATURE_UNEVEN] = is_uneven(&plan->flow, plan->varying);
 }

@@ -11,7 +11,7 @@
 
 enum {
   LONG_WAIT_NS = 1 * MILLISECOND, /* repays asking which signals have handlers */
-  LEAST_PATIENCE_NS = 20 * MILLISECOND,
+
   MOST_FORCED_TINY_CALLS = 4096, /* Millions of them would take minutes, and show nothing new. */
 };
 
@@ -70,9 +70,8 @@ static uint64_t run_window(struct run *run, enum specpar_scheme scheme) {
   const struct shape shape = specpar_shape_next(run, window.scheme, account);
   record->threads = window.threads = account->threads;
   window.earlier_conflicts = record->conflicts;
-  window.patience_ns =
-      LEAST_PATIENCE_NS + 16 * MAX(shape.expected_ns / shape.chunks, record->recovery_ns);
   const uint64_t began = now_ns(), done_before = run->done;
+  specpar_set_limits(&window, shape.expected_ns / shape.chunks, began);
   sigset_t mask;
   specpar_signals_hold(!shape.expected_ns || shape.expected_ns > LONG_WAIT_NS, &mask);
   specpar_window_run(&window, shape.iterations, shape.chunks);
@@ -130,7 +129,7 @@ static uint64_t run_loop(struct run *run) {
       return leave_to_caller(run);
     if (scheme == NO_SCHEME)
       return step(run, specpar_pace_work(call->pace, call->pace->idle_until - now) / call->unit);
-    if (is_timed && !specpar_team_is_worth_it(time_of(run, expected)))
+    if (is_timed && !specpar_team_is_worth_it(time_of(run, expected), now))
       return step(run, expected);
     if (fegetexcept() || !specpar_team_start())
       return leave_to_caller(run);

@@ -4,6 +4,7 @@
 #include "core/config.h"
 #include "core/os.h"
 #include "core/signals.h"
+#include "policy/allowance.h"
 
 #include <omp.h>
 #include <pthread.h>
@@ -195,6 +196,7 @@ static void initialise_libomp(void) {
 bool specpar_team_start(void) {
   if (specpar_team_size() < 2)
     return false;
+  const uint64_t began = is_caller ? 0 : now_ns();
   initialise_libomp();
   if (omp_get_level() > 0)
     return false;
@@ -203,6 +205,7 @@ bool specpar_team_start(void) {
     specpar_signals_hold(false, &previous);
     create_threads();
     specpar_signals_restore(&previous);
+    specpar_allowance_book(-(int64_t)(now_ns() - began));
   }
   return size > 1;
 }

@@ -64,6 +64,7 @@ struct window {
   uint64_t patience_ns;             /* the processor time after which a chunk is given up */
   uint64_t busy_ns, log_bytes;      /* totals over the kept chunks, and over the pools */
   uint64_t journal_bytes;
+  uint64_t losing_at; /* when a sequence ends; each committed iteration adds its sequential time */
   uint64_t earlier_conflicts;      /* the site's, before this window */
   uint64_t team_ns;                /* the wall time for which the team ran */
   uint64_t serial_ns, parallel_ns; /* threads' time in that, for the statistics */

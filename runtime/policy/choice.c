@@ -3,12 +3,17 @@
 
 #include "core/signals.h"
 #include "policy/advice.h"
+#include "policy/allowance.h"
 #include "policy/gate.h"
 
 enum {
   AFTERMATH_SHARE = 8, /* Data left in other caches slows what follows by about this share. */
   LONG_ITERATION_NS = 20 * MICROSECOND,
   LEAST_RETRY_NS = 1 * MILLISECOND,
+  LEAST_PATIENCE_NS = 20 * MILLISECOND,
+  TRIAL_NS = 200 * MICROSECOND, /* about what the shortest window may lose */
+  FIRST_TRIAL_CREDIT_NS = 1 * MILLISECOND,
+  HOOK_INSTRUCTIONS = 32,   /* what instrumenting an indirect access costs */
   JOURNAL_BYTES_PER_NS = 2, /* at the least, as a body writes them */
   ORDERED_TRIAL = 8,        /* times a window that another scheme lost to a conflict or an exit */
   INVESTED_INSPECTIONS = 5, /* in a row may lose time, since their verdicts may repay it */
@@ -44,6 +49,36 @@ static bool admit(struct run *run, enum specpar_scheme scheme) {
                     !specpar_program_handles_faults(has_flag(run, SPECPAR_SITE_DIVIDES)));
 }
 
+/* What the process may still lose, given that this call is yet to end. */
+static int64_t allowance_of(const struct run *run, uint64_t now) {
+  return specpar_allowance(
+      now, has_flag(run, SPECPAR_SITE_UNBOUNDED) ? 0 : time_of(run, remaining(run)));
+}
+
+/* A trial takes at least an iteration, whose instrumentation is lost if it fails. */
+static uint64_t risk_ns(const struct run *run, enum specpar_scheme scheme) {
+  const uint64_t *of = run->site->features;
+  const uint64_t overhead =
+      of[SPECPAR_FEATURE_ACCESSES] + HOOK_INSTRUCTIONS * (of[SPECPAR_FEATURE_INDIRECT_READS] +
+                                                          of[SPECPAR_FEATURE_INDIRECT_WRITES]);
+  return TRIAL_NS + (specpar_scheme_speculates(scheme)
+                         ? scale(time_of(run, 1), overhead, of[SPECPAR_FEATURE_INSTRUCTIONS])
+                         : 0);
+}
+
+/* A scheme that has not been gaining waits until the process can afford its loss. */
+static void await_allowance(const struct run *run, enum specpar_scheme scheme, uint64_t now) {
+  struct account *account = &run->call->pace->accounts[scheme];
+  const bool is_first = !account->losses;
+  if (has_flag(run, SPECPAR_SITE_FORCED) || account->rests_until > now || account->balance_ns ||
+      (is_first && !specpar_scheme_speculates(scheme)))
+    return;
+  const int64_t missing_ns = (int64_t)risk_ns(run, scheme) - allowance_of(run, now) -
+                             (is_first ? FIRST_TRIAL_CREDIT_NS : 0);
+  if (missing_ns > 0)
+    account->rests_until = now + specpar_allowance_wait(missing_ns);
+}
+
 static struct ranking rank(const struct run *run, unsigned candidates) {
   specpar_advice_update(run);
   if (has_flag(run, SPECPAR_SITE_FORCED))
@@ -61,6 +96,7 @@ int specpar_choose(struct run *run, struct choice *choice, uint64_t now) {
                             : MAX(pace->sample_due, now + LEAST_RETRY_NS);
   for (unsigned r = 0; r < ranking.count; r++) {
     const int scheme = ranking.schemes[r];
+    await_allowance(run, scheme, now);
     if (pace->accounts[scheme].rests_until <= now) {
       if (choice->admitted >> scheme & 1 || admit(run, scheme)) {
         choice->admitted |= 1U << scheme;
@@ -74,6 +110,18 @@ int specpar_choose(struct run *run, struct choice *choice, uint64_t now) {
   }
   pace->idle_until = idle_until;
   return NO_SCHEME;
+}
+
+void specpar_set_limits(struct window *window, uint64_t chunk_ns, uint64_t now) {
+  const struct run *run = window->run;
+  const int64_t balance_ns = window->account->balance_ns;
+  const bool is_timed = run->call->pace->rate;
+  chunk_ns = MAX(chunk_ns, run->record->recovery_ns);
+  /* A trial whose chunks take longer than all of them would in order has failed. */
+  window->patience_ns = is_timed && balance_ns <= 0 ? MAX(allowance_of(run, now), LEAST_RETRY_NS) +
+                                                          2 * chunk_ns * window->threads
+                                                    : LEAST_PATIENCE_NS + 16 * chunk_ns;
+  window->losing_at = is_timed ? now + MAX(balance_ns, 0) + OVERDRAFT_NS : UINT64_MAX;
 }
 
 static bool is_instrumented(const struct window *window) {
@@ -149,6 +197,7 @@ void specpar_learn(const struct window *window, enum specpar_scheme scheme, uint
   if (account->investing && !fresh) /* A verdict is being reused, so what it cost is sunk. */
     account->balance_ns = MAX(account->balance_ns, 0);
   account->investing = fresh;
+  specpar_allowance_book((int64_t)time_of(run, kept) - (int64_t)elapsed_ns);
   const uint64_t debt_ns = specpar_pace_book(run->call->pace, scheme, work_of(run, kept),
                                              elapsed_ns + elapsed_ns / AFTERMATH_SHARE);
   if (has_flag(run, SPECPAR_SITE_UNBOUNDED) && elapsed_ns < time_of(run, kept))

@@ -16,6 +16,8 @@ struct choice specpar_choice_begin(const struct run *run);
 /* Returns the best scheme that is not resting and whose guard passes, or NO_SCHEME. Then the pace's
  * `idle_until` says when to ask again. */
 int specpar_choose(struct run *run, struct choice *choice, uint64_t now);
+/* Says how long a chunk of that expected time may take, and how much the window may lose. */
+void specpar_set_limits(struct window *window, uint64_t chunk_ns, uint64_t now);
 /* Books a window that kept so many iterations, and rests the schemes that it counts against. */
 void specpar_learn(const struct window *window, enum specpar_scheme scheme, uint64_t kept,
                    uint64_t elapsed_ns);

@@ -3,6 +3,7 @@
 
 #include "core/config.h"
 #include "core/team.h"
+#include "policy/allowance.h"
 
 enum {
   WORTH_A_TEAM_NS = 5 * MILLISECOND, /* some three times what starting the team costs */
@@ -70,8 +71,10 @@ uint64_t specpar_sample_length(const struct run *run, uint64_t now) {
   return MIN(specpar_pace_sample_wanted(call->pace, least, now) / call->unit, remaining(run) - 1);
 }
 
-bool specpar_team_is_worth_it(uint64_t expected_ns) {
+/* A first sample may be twice too slow, and a program that ends soon is to start no thread. */
+bool specpar_team_is_worth_it(uint64_t expected_ns, uint64_t now) {
   static uint64_t forgone_ns;
   forgone_ns += MIN(expected_ns, WORTH_A_TEAM_NS);
-  return specpar_team_started() || forgone_ns >= WORTH_A_TEAM_NS;
+  return specpar_team_started() || (forgone_ns >= WORTH_A_TEAM_NS &&
+                                    specpar_age_ns(now) + expected_ns / 2 >= WORTH_A_TEAM_NS);
 }

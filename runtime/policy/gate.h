@@ -16,6 +16,6 @@ void specpar_lengthen_head_start(const struct run *run);
 /* How many iterations to time sequentially now, if any. */
 uint64_t specpar_sample_length(const struct run *run, uint64_t now);
 /* The team starts once the loops that could have used it add up to more than it costs. */
-bool specpar_team_is_worth_it(uint64_t expected_ns);
+bool specpar_team_is_worth_it(uint64_t expected_ns, uint64_t now);
 
 #endif

@@ -14,9 +14,9 @@ enum {
   FIRST_GAP_NS = 10 * MILLISECOND,     /* between samples; it doubles */
   LONGEST_GAP_NS = 1000 * MILLISECOND, /* so that a new phase is noticed */
   GAP_PER_SAMPLE = 40,                 /* A longer sample than this share of the gap is put off. */
-  OVERDRAFT_NS = 300 * MICROSECOND,    /* cold caches and a sleeping team cost about this much */
-  SAVINGS_CAP_NS = 20 * MILLISECOND,   /* absorbs a worker's lost time slice, but not a new phase */
-  MOST_LOSSES = 4,                     /* A rest is 4^losses times the loss. */
+
+  SAVINGS_CAP_NS = 20 * MILLISECOND, /* absorbs a worker's lost time slice, but not a new phase */
+  MOST_LOSSES = 4,                   /* A rest is 4^losses times the loss. */
 };
 
 /* A short call runs slower in order while its neighbours run in parallel, because its data is then

@@ -4,10 +4,15 @@
 #ifndef SPECPAR_POLICY_PACE_H
 #define SPECPAR_POLICY_PACE_H
 
+#include "core/os.h"
 #include "specpar/schemes.h"
 
 #include <stdbool.h>
 #include <stdint.h>
+
+enum {
+  OVERDRAFT_NS = 300 * MICROSECOND
+}; /* cold caches and a sleeping team cost about this much */
 
 /* What a chunk has opened, from which hashed tables are sized. */
 struct footprint {

@@ -60,12 +60,15 @@ static uint64_t first_window(const struct run *run, const struct scheme *scheme,
   const uint64_t threads = account->threads, chunks = threads * most_chunks_per_thread(run, scheme);
   if (!call->pace->rate)
     return MAX(scheme->protocol ? UNTIMED_SEQUENCE * threads : UNTIMED_WINDOW, chunks);
+  /* A trial of long iterations has no more than it needs. */
+  const bool speculates = scheme->undoes || scheme->protocol;
+  const uint64_t least = speculates && time_of(run, chunks) > MILLISECOND ? threads : chunks;
   /* A nest that always conflicts shows it in a few iterations, whatever the later ones cost. */
   if (scheme->keeps_logs && !account->window && has_flag(run, SPECPAR_SITE_UNEVEN))
-    return chunks;
+    return least;
   const uint64_t ns = scheme->window_ns * threads / (account->tentative ? 32 : 2);
   const uint64_t timed = specpar_pace_work(call->pace, ns) / call->unit;
-  return MAX(scheme->undoes ? MIN(timed, chunks * account->chunk) : timed, chunks);
+  return MAX(scheme->undoes ? MIN(timed, chunks * account->chunk) : timed, least);
 }
 
 struct shape specpar_shape_next(const struct run *run, const struct scheme *scheme,

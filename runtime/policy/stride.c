@@ -30,6 +30,9 @@ void specpar_stride_adapt(struct window *window, const struct chunk *chunk) {
   const bool conflicted = conflicts != account->conflicts && !sequence->protocol->repairs;
   account->conflicts = conflicts;
   window->journal_bytes += bytes;
+  if (window->losing_at < UINT64_MAX &&
+      (window->losing_at += time_of(window->run, iterations)) < now_ns())
+    sequence->exhausted = true;
   note_footprint(&sequence->committed.footprint, &chunk->journal->footprint);
   atomic_store_explicit(
       &sequence->lead,

@@ -34,7 +34,7 @@ const struct scheme *specpar_scheme_for(const struct run *run, enum specpar_sche
    .undoes = true,                                                                                 \
    .keeps_logs = true,                                                                             \
    .chunks_per_thread = {1, 4},                                                                    \
-   .window_ns = 2 * MILLISECOND}
+   .window_ns = 500 * MICROSECOND}
 #define ORDERED_SCHEME(its_protocol)                                                               \
   {.admit = specpar_sequence_admit,                                                                \
    .run = specpar_sequence_run,                                                                    \

@@ -19,6 +19,7 @@ class Loop:
     width: int  # words in a row
     streams: int  # rows that are read at affine addresses
     gathers: int  # and through an index
+    is_shuffled: bool  # The words of those rows go through an index too.
     arithmetic: str
     steps: int
     balance: str
@@ -40,7 +41,7 @@ def choose(seed: int, number: int) -> Loop:
     is_indirect = store in ("indexed", "steered")
     form = "counted" if store == "stencil" else draw.choices(["counted", "exit", "list"],
                                                              [7, 2, 2])[0]
-    width = draw.choice([64, 256, 1024] if store == "stencil" else [1, 1, 1, 4, 16, 128])
+    width = draw.choice([64, 256, 1024] if store == "stencil" else [1] * 4 + [4, 16, 128, 2048])
     streams, gathers = draw.randint(0, 3), draw.randint(is_indirect, 4 if is_indirect else 2)
     arithmetic = draw.choice(list(STEPS))
     steps = int(log_uniform(draw, 1, 4000) / STEP_NS[arithmetic])
@@ -48,7 +49,7 @@ def choose(seed: int, number: int) -> Loop:
     if store == "stencil":
         iteration_ns += 2 * width
     trips = int(log_uniform(draw, 12e3, 4e6) / iteration_ns)
-    return Loop(form, store, width, streams, gathers, arithmetic, steps,
+    return Loop(form, store, width, streams, gathers, draw.random() < 0.35, arithmetic, steps,
                 draw.choices(["even", "random", "triangular"], [4, 1, 1])[0],
                 store != "stencil" and draw.random() < 0.15,
                 draw.choice([0, 0, 0, 1e-4, 1e-3, 1e-2, 0.1, 1]) if is_indirect else 0,
@@ -59,12 +60,13 @@ def body(loop: Loop) -> list[str]:
     def each_word(statement: str) -> str:
         return f"for (int j = 0; j < W; j++) {statement}"
 
+    word = "(inputs[j] >> 1) % W" if loop.is_shuffled else "j"
     gathered = "rows" if loop.store in ("indexed", "steered") else "inputs"
     steps = {"even": f"{loop.steps}", "random": f"{loop.steps} * (1 + to[i] % 7) / 4",
              "triangular": f"{2 * loop.steps}L * i / n"}[loop.balance]
     lines = ["uint64_t x = i + inputs[0];"]
     lines += [each_word(f"x += inputs[(i + {k}L) * W + j] >> {k};") for k in range(loop.streams)]
-    lines += [each_word(f"x ^= {gathered}[(long)from[{k} * n + i] * W + j];")
+    lines += [each_word(f"x ^= {gathered}[(long)from[{k} * n + i] * W + {word}];")
               for k in range(loop.gathers)]
     work = f"for (int s = 0, end = {steps}; s < end; s++) {STEPS[loop.arithmetic]}"
     lines += [work] if loop.arithmetic == "integer" else [
@@ -77,8 +79,8 @@ def body(loop: Loop) -> list[str]:
         "none": "total += x;",
         "restrict": each_word("rows[(long)i * W + j] = x + j;"),
         "affine": each_word("rows[(long)i * W + j] += x + j;"),
-        "indexed": each_word("rows[(long)to[i] * W + j] = x + j;"),
-        "steered": "long row = to[i] + (x == 42); " + each_word("rows[row * W + j] = x + j;"),
+        "indexed": each_word(f"rows[(long)to[i] * W + {word}] = x + j;"),
+        "steered": "long row = to[i] + (x == 42); " + each_word(f"rows[row * W + {word}] = x + j;"),
         "stencil": "for (long j = (i + 1L) * W + 1; j < (i + 2L) * W; j++) "
                    "rows[j] = (rows[j - 1] ^ rows[j - W] >> 3) * 5 + x;",
     }[loop.store]]

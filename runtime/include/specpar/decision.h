@@ -17,6 +17,7 @@
   X(WRITES, "writes")                                                                              \
   X(INDIRECT_READS, "indirect_reads")                                                              \
   X(INDIRECT_WRITES, "indirect_writes")                                                            \
+  X(INDIRECT_RATIO, "instructions_per_indirect")                                                   \
   X(EXITS, "exits")                                                                                \
   X(UNEVEN, "uneven")
 
