@@ -5,13 +5,19 @@ find_library(SPECPAR_LIBJANSSON jansson REQUIRED)
 add_library(specpar_footprint OBJECT footprint/evaluate.c footprint/overlap.c
   decision/trees.c decision/walk.c)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.c memory/*.c policy/*.c schemes/*.c)
+# The runtime, the tool and the plugin share the profile's format.
+file(GLOB sources CONFIGURE_DEPENDS profile/file/*.c)
+add_library(specpar_profile_file OBJECT ${sources})
+target_link_libraries(specpar_profile_file PUBLIC ${SPECPAR_LIBJANSSON})
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.c memory/*.c policy/*.c profile/*.c schemes/*.c)
 add_library(specpar_objects OBJECT ${sources})
 target_include_directories(specpar_objects PRIVATE .)
 
 foreach(kind SHARED STATIC)
   string(TOLOWER specpar_${kind} name)
-  add_library(${name} ${kind} $<TARGET_OBJECTS:specpar_objects> $<TARGET_OBJECTS:specpar_footprint>)
+  add_library(${name} ${kind} $<TARGET_OBJECTS:specpar_objects> $<TARGET_OBJECTS:specpar_footprint>
+                              $<TARGET_OBJECTS:specpar_profile_file>)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME specpar)
   target_link_libraries(${name} PUBLIC ${SPECPAR_LIBOMP} ${SPECPAR_LIBJANSSON} m)
 endforeach()
