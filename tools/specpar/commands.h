@@ -4,6 +4,7 @@
 
 /* X(name, summary) */
 #define SPECPAR_COMMANDS(X)                                                                        \
+  X(profile, "Merge or show the profiles of a profiling build")                                    \
   X(run, "Run a program, and run it sequentially if its speculation fails")                        \
   X(schemes, "List the parallelisation schemes")
 
@@ -11,5 +12,15 @@
 #define X(name, summary) int run_##name(int argc, char **argv);
 SPECPAR_COMMANDS(X)
 #undef X
+
+struct command {
+  const char *name;
+  char *full_name;
+  const char *summary;
+  int (*run)(int argc, char **argv);
+};
+
+/* Runs the command that the first argument names. The table ends with one that has no name. */
+int run_command(const struct command *commands, const char *purpose, int argc, char **argv);
 
 #endif
