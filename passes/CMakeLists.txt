@@ -1,6 +1,7 @@
 # The plugin links no LLVM library: it uses that of the program that loads it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 add_library(SpecPar MODULE ${sources} $<TARGET_OBJECTS:specpar_footprint>)
+target_link_libraries(SpecPar PRIVATE specpar_profile_file)
 set_target_properties(SpecPar PROPERTIES PREFIX "")
 target_include_directories(SpecPar PRIVATE .)
 target_include_directories(SpecPar SYSTEM PRIVATE ${SPECPAR_LLVM_INCLUDEDIR})

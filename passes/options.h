@@ -7,9 +7,11 @@
 struct options {
   int scheme; /* to force, or ANY_SCHEME */
   bool defer; /* to the link, which will load the plugin too */
+  bool generates_profile;
+  const char *profile; /* the path of one to use, or null */
 };
 
-/* Reports an error to the compiler and returns false if the text is not understood. */
-bool parse_options(const char *text, struct options *options);
+/* Returns what is wrong with the text, or null. */
+const char *parse_options(const char *text, struct options *options);
 
 #endif

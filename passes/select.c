@@ -3,6 +3,7 @@
 #include "select.h"
 
 #include "analysis/cost.h"
+#include "profile/guidance.h"
 #include "support/hints.h"
 #include "support/hooks.h"
 
@@ -37,19 +38,25 @@ static void report(const struct selection *self, sp_loop *loop, enum sp_remark k
 }
 
 static void report_refusal(const struct selection *self, sp_loop *loop,
-                           const struct refusal *refusal) {
+                           const struct refusal *refusal, const struct guidance *guidance) {
   report(self, loop, SP_REMARK_MISSED, refusal_name(refusal),
-         format("loop not parallelised: %s", refusal_text(refusal)));
+         format("loop not parallelised: %s%s", refusal_text(refusal), guidance->remark));
 }
 
-static enum reason describe_host(const struct selection *self, sp_loop *loop, struct host *host) {
+static enum reason size_obstacle(const struct selection *self, const struct host *host) {
+  return self->options.scheme == ANY_SCHEME && is_too_small(host) ? REASON_TOO_SMALL : REASON_NONE;
+}
+
+static enum reason describe_host(const struct selection *self, sp_loop *loop,
+                                 const struct guidance *guidance, struct host *host) {
   *host = (struct host){self->function,
                         loop,
                         NULL,
                         sp_loop_preheader(loop),
                         sp_loop_header(loop),
                         sp_loop_latch(loop),
-                        .location = sp_loop_location(loop)};
+                        .location = sp_loop_location(loop),
+                        .is_tried = has_hint(self->function, HINT_TRY) || is_promising(guidance)};
   if (!sp_loop_is_closed(loop) || opcode(terminator(host->latch)) != LLVMBr ||
       opcode(terminator(host->preheader)) != LLVMBr)
     return REASON_ODD_CONTROL_FLOW;
@@ -74,7 +81,7 @@ static enum reason describe_host(const struct selection *self, sp_loop *loop, st
     else if (target != host->header)
       return REASON_ODD_CONTROL_FLOW;
   }
-  return self->options.scheme == ANY_SCHEME && is_too_small(host) ? REASON_TOO_SMALL : REASON_NONE;
+  return size_obstacle(self, host);
 }
 
 /* A large body is not copied again for an inner loop unless its own guard is likely to fail. */
@@ -93,15 +100,34 @@ static struct binding *copy_bindings(const struct binding *bindings) {
   return copy;
 }
 
+/* Only a plan tells whether a loop is probably parallel, and so gets the benefit of the doubt. */
+static struct loop_plan *plan_with_guidance(const struct selection *self, struct host *host,
+                                            struct guidance *guidance) {
+  struct loop_plan *plan = plan_loop(host, self->options.scheme);
+  guide(guidance, plan);
+  if (!plan->schemes || guidance->verdict != SPECPAR_CONFLICTS || !is_promising(guidance) ||
+      has_hint(self->function, HINT_TRY))
+    return plan;
+  kernel_discard(&plan->kernel);
+  host->is_tried = false;
+  plan = plan_loop(host, self->options.scheme);
+  if (size_obstacle(self, host))
+    plan->schemes = reject(&plan->refusal, REASON_TOO_SMALL, NULL);
+  guide(guidance, plan);
+  return plan;
+}
+
 /* Returns how many of the nest's sites the loop uses up. */
-static unsigned consider(struct selection *self, const struct host *host, unsigned depth) {
+static unsigned consider(struct selection *self, struct host *host, struct guidance *guidance,
+                         unsigned depth) {
   struct arena scratch;
   struct outlined site = {0};
   unsigned used = 0;
   arena_open(&scratch);
-  struct loop_plan *plan = plan_loop(host, self->options.scheme);
+  struct loop_plan *plan = plan_with_guidance(self, host, guidance);
   if (plan->schemes) {
-    report(self, host->loop, SP_REMARK_PASSED, "Parallelized", plan_summary(plan));
+    report(self, host->loop, SP_REMARK_PASSED, "Parallelized",
+           format("%s%s", plan_summary(plan), guidance->remark));
     const char **details = plan_details(plan);
     EACH(line, details)
       report(self, host->loop, SP_REMARK_ANALYSIS, "Plan", *line);
@@ -109,7 +135,7 @@ static unsigned consider(struct selection *self, const struct host *host, unsign
     if (!self->print)
       site = outline(plan);
   } else {
-    report_refusal(self, host->loop, &plan->refusal);
+    report_refusal(self, host->loop, &plan->refusal, guidance);
   }
   kernel_discard(&plan->kernel);
   arena_leave(&scratch);
@@ -124,19 +150,25 @@ static unsigned consider(struct selection *self, const struct host *host, unsign
   return used;
 }
 
-static enum reason function_obstacle(Value function) {
+enum reason function_obstacle(Value function) {
   static const char *const SANITIZERS[] = {"sanitize_address", "sanitize_hwaddress",
                                            "sanitize_memory", "sanitize_thread", "sanitize_type"};
   for (size_t s = 0; s < sizeof SANITIZERS / sizeof *SANITIZERS; s++)
     if (has_attribute(function, SANITIZERS[s]))
       return REASON_INSTRUMENTED;
-  if (has_hint(function, HINT_SEQUENTIAL))
-    return REASON_KEPT_OUT;
   if (has_attribute(function, "optnone"))
     return REASON_NOT_OPTIMISED;
   if (has_attribute(function, "presplitcoroutine"))
     return REASON_ODD_CONTROL_FLOW;
   return hooks_fit_target() ? REASON_NONE : REASON_OTHER_TARGET;
+}
+
+static enum reason obstacle_to_all_loops(const struct selection *self) {
+  const enum reason obstacle = function_obstacle(self->function);
+  return obstacle                                    ? obstacle
+         : self->options.generates_profile           ? REASON_PROFILING
+         : has_hint(self->function, HINT_SEQUENTIAL) ? REASON_KEPT_OUT
+                                                     : REASON_NONE;
 }
 
 static bool has_loop(const struct selection *self) {
@@ -150,7 +182,7 @@ struct outlined *select_loops(Value function, struct options options, bool print
   struct selection self = {function, options, print, .order = reverse_post_order(function)};
   if (!has_loop(&self))
     return NULL;
-  const enum reason obstacle = function_obstacle(function);
+  const enum reason obstacle = obstacle_to_all_loops(&self);
   if (!obstacle) {
     sp_remove_unreachable_blocks(function);
     sp_run_passes(function, "loop-simplify,lcssa");
@@ -162,15 +194,17 @@ struct outlined *select_loops(Value function, struct options options, bool print
     if (!loop || sp_loop_header(loop) != *block)
       continue;
     uintptr_t depth = (uintptr_t)map_get(used, sp_loop_parent(loop));
-    struct host host;
-    struct refusal refusal = {obstacle                     ? obstacle
-                              : depth >= MOST_NESTED_SITES ? REASON_INSIDE_PARALLEL
-                                                           : describe_host(&self, loop, &host),
-                              ""};
+    struct host host = {0};
+    struct guidance guidance = open_guidance(options.scheme == ANY_SCHEME ? loop : NULL);
+    struct refusal refusal = {obstacle, ""};
+    if (!obstacle && !is_cold(&guidance, &refusal))
+      refusal.reason = depth >= MOST_NESTED_SITES ? REASON_INSIDE_PARALLEL
+                                                  : describe_host(&self, loop, &guidance, &host);
     if (refusal.reason)
-      report_refusal(&self, loop, &refusal);
+      report_refusal(&self, loop, &refusal, &guidance);
     else
-      depth += consider(&self, &host, depth);
+      depth += consider(&self, &host, &guidance, depth);
+    close_guidance(&guidance);
     map_put(&used, loop, (void *)depth);
   }
   return self.sites;

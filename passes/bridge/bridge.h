@@ -17,6 +17,7 @@ extern "C" {
 enum sp_stage {
   SP_STAGE_OPT,       /* named in a pipeline: the input may be in any form */
   SP_STAGE_PRINT,     /* print<spec-par> */
+  SP_STAGE_START,     /* before a compile optimises */
   SP_STAGE_COMPILE,   /* before the vectoriser, in a compile or a ThinLTO link */
   SP_STAGE_PRE_LINK,  /* the same, with a link-time optimisation to follow */
   SP_STAGE_OPTIMISED, /* at the end of that compile */
@@ -35,10 +36,13 @@ enum sp_remark { SP_REMARK_PASSED, SP_REMARK_MISSED, SP_REMARK_ANALYSIS };
 void sp_remark(enum sp_remark kind, const char *name, LLVMMetadataRef location,
                LLVMBasicBlockRef block, const char *message);
 void sp_error(LLVMModuleRef module, const char *message);
+void sp_warning(LLVMModuleRef module, const char *message);
 /* The results are valid UTF-8, for the caller to free. A location may be null. */
 char *sp_demangle(const char *symbol);
 char *sp_source_file(LLVMMetadataRef location, LLVMModuleRef module);
+char *sp_main_file(LLVMModuleRef module);
 char *sp_source_function(LLVMMetadataRef location, LLVMValueRef function);
+unsigned sp_source_function_line(LLVMMetadataRef location);
 
 /* loops.cpp */
 typedef struct sp_loop sp_loop;
@@ -52,6 +56,10 @@ LLVMBasicBlockRef sp_loop_latch(sp_loop *loop);
 LLVMBasicBlockRef sp_loop_only_exiting_block(sp_loop *loop);
 bool sp_loop_is_closed(sp_loop *loop); /* simplified, and in LCSSA form */
 LLVMMetadataRef sp_loop_location(sp_loop *loop);
+/* A note is metadata that copies of the loop keep. The result is empty for none, and to be freed.
+ */
+void sp_loop_set_note(sp_loop *loop, const char *key, const char *text);
+char *sp_loop_note(sp_loop *loop, const char *key);
 bool sp_block_dominates(LLVMBasicBlockRef first, LLVMBasicBlockRef second);
 bool sp_edge_dominates(LLVMBasicBlockRef from, LLVMBasicBlockRef to, LLVMBasicBlockRef block);
 LLVMBasicBlockRef sp_immediate_dominator(LLVMBasicBlockRef block);
@@ -115,6 +123,8 @@ bool sp_call_is_builtin(LLVMValueRef call);
 /* Whether the two are compiled alike; and whether one can also be inlined into the other. */
 bool sp_can_copy_into(LLVMValueRef caller, LLVMValueRef callee);
 bool sp_can_inline(LLVMValueRef caller, LLVMValueRef callee);
+/* The same on every machine and in every run. */
+uint64_t sp_hash(const void *bytes, size_t size);
 
 /* edits.cpp */
 void sp_move_before(LLVMValueRef instruction, LLVMValueRef position);
@@ -132,6 +142,7 @@ LLVMMetadataRef sp_new_alias_domain(LLVMContextRef context);
 LLVMMetadataRef sp_new_alias_scope(LLVMContextRef context, LLVMMetadataRef domain);
 void sp_append_metadata(LLVMValueRef instruction, const char *kind, LLVMMetadataRef *nodes,
                         size_t count);
+void sp_add_constructor(LLVMValueRef function, int priority);
 /* Gives code that was copied out of `origin` a subprogram of its own. The location may be null. */
 void sp_adopt_debug_info(LLVMValueRef function, LLVMValueRef origin, LLVMMetadataRef location);
 

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
 
@@ -64,6 +65,11 @@ void sp_append_metadata(LLVMValueRef Value, const char *Kind, LLVMMetadataRef *N
   auto *I = unwrap<Instruction>(Value);
   I->setMetadata(Kind, MDNode::concatenate(I->getMetadata(Kind),
                                            MDNode::get(I->getContext(), {unwrap(Nodes), Count})));
+}
+
+void sp_add_constructor(LLVMValueRef Fn, int Priority) {
+  Function *F = unwrap<Function>(Fn);
+  appendToGlobalCtors(*F->getParent(), F, Priority);
 }
 
 void sp_adopt_debug_info(LLVMValueRef Fn, LLVMValueRef Origin, LLVMMetadataRef Location) {

@@ -3,6 +3,8 @@
 
 #include <llvm/IR/Dominators.h>
 
+#include <cstring>
+
 using namespace llvm;
 using namespace specpar;
 
@@ -39,6 +41,18 @@ bool sp_loop_is_closed(sp_loop *L) {
 }
 
 LLVMMetadataRef sp_loop_location(sp_loop *L) { return wrap(unwrapLoop(L)->getStartLoc().get()); }
+
+void sp_loop_set_note(sp_loop *L, const char *Key, const char *Text) {
+  Loop *Natural = unwrapLoop(L);
+  LLVMContext &Context = Natural->getHeader()->getContext();
+  MDNode *Note = MDNode::get(Context, {MDString::get(Context, Key), MDString::get(Context, Text)});
+  Natural->setLoopID(makePostTransformationMetadata(Context, Natural->getLoopID(), {Key}, {Note}));
+}
+
+char *sp_loop_note(sp_loop *L, const char *Key) {
+  const MDNode *Note = findOptionMDForLoop(unwrapLoop(L), Key);
+  return strdup(Note ? cast<MDString>(Note->getOperand(1))->getString().str().c_str() : "");
+}
 
 bool sp_block_dominates(LLVMBasicBlockRef First, LLVMBasicBlockRef Second) {
   return dominators(unwrap(First)).dominates(unwrap(First), unwrap(Second));

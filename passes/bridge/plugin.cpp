@@ -60,6 +60,9 @@ void registerCallbacks(PassBuilder &PB) {
             SpecParPass(PB, OptimizationLevel::O3, Print ? SP_STAGE_PRINT : SP_STAGE_OPT, Name));
         return true;
       });
+  PB.registerPipelineStartEPCallback([&PB](ModulePassManager &Passes, OptimizationLevel Level) {
+    Passes.addPass(SpecParPass(PB, Level, SP_STAGE_START, Options));
+  });
   PB.registerOptimizerEarlyEPCallback([&PB](ModulePassManager &Passes, OptimizationLevel Level,
                                             ThinOrFullLTOPhase Phase) {
     Passes.addPass(

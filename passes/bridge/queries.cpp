@@ -8,6 +8,7 @@
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
@@ -72,4 +73,8 @@ bool sp_can_copy_into(LLVMValueRef Caller, LLVMValueRef Callee) {
 
 bool sp_can_inline(LLVMValueRef Caller, LLVMValueRef Callee) {
   return isInlineViable(*unwrap<Function>(Callee)).isSuccess() && sp_can_copy_into(Caller, Callee);
+}
+
+uint64_t sp_hash(const void *Bytes, size_t Size) {
+  return xxh3_64bits(ArrayRef(static_cast<const uint8_t *>(Bytes), Size));
 }

@@ -37,6 +37,10 @@ void sp_remark(enum sp_remark Kind, const char *Name, LLVMMetadataRef Location,
 
 void sp_error(LLVMModuleRef M, const char *Message) { unwrap(M)->getContext().emitError(Message); }
 
+void sp_warning(LLVMModuleRef M, const char *Message) {
+  unwrap(M)->getContext().diagnose(DiagnosticInfoGeneric(Message, DS_Warning));
+}
+
 char *sp_demangle(const char *Symbol) { return copy(demangle(Symbol)); }
 
 char *sp_source_file(LLVMMetadataRef Location, LLVMModuleRef M) {
@@ -44,8 +48,20 @@ char *sp_source_file(LLVMMetadataRef Location, LLVMModuleRef M) {
                        : StringRef(unwrap(M)->getSourceFileName()));
 }
 
+// Flang gives every module the same name.
+char *sp_main_file(LLVMModuleRef M) {
+  const NamedMDNode *Units = unwrap(M)->getNamedMetadata("llvm.dbg.cu");
+  return Units && Units->getNumOperands()
+             ? copy(cast<DICompileUnit>(Units->getOperand(0))->getFilename())
+             : sp_source_file(nullptr, M);
+}
+
 char *sp_source_function(LLVMMetadataRef Location, LLVMValueRef Fn) {
   const StringRef Name =
       Location ? unwrap<DILocation>(Location)->getScope()->getSubprogram()->getName() : "";
   return copy(Name.empty() ? demangle(unwrap(Fn)->getName()) : Name.str());
+}
+
+unsigned sp_source_function_line(LLVMMetadataRef Location) {
+  return unwrap<DILocation>(Location)->getScope()->getSubprogram()->getLine();
 }

@@ -26,6 +26,10 @@ extern _Thread_local struct ir {
 void ir_open(LLVMModuleRef module);
 void ir_close(void);
 
+#define EACH_DEFINITION(function)                                                                  \
+  for (Value function = LLVMGetFirstFunction(ir.module); function;                                 \
+       function = LLVMGetNextFunction(function))                                                   \
+    if (!LLVMIsDeclaration(function))
 #define EACH_BLOCK(block, function)                                                                \
   for (Block block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
 /* The current instruction may be erased or moved. */

@@ -30,6 +30,23 @@ static const char *find_library_directory(void) {
   return directory;
 }
 
+/* In the pass's options, %XX stands for a byte. */
+static const char *encode_path(const char *path) {
+  const size_t plain = strcspn(path, "%;\r\n");
+  return path[plain]
+             ? format("%.*s%%%02X%s", (int)plain, path, path[plain], encode_path(path + plain + 1))
+             : path;
+}
+
+static const char *pass_options(const struct request *request) {
+  const char *list =
+      format("%s%s%s%s", request->scheme ? format(";scheme=%s", request->scheme) : "",
+             request->generates_profile ? ";profile-generate" : "",
+             request->profile ? format(";profile-use=%s", encode_path(request->profile)) : "",
+             request->lto ? ";defer" : "");
+  return *list ? list + 1 : list;
+}
+
 static void add_compile_options(const char ***options, const struct request *request,
                                 const char *plugin) {
   arrput(*options, format("-fpass-plugin=%s", plugin));
@@ -37,13 +54,15 @@ static void add_compile_options(const char ***options, const struct request *req
    * this name, so nothing is printed. */
   arrput(*options, "-Rpass-missed=keep-source-lines");
 
-  const char *settings = request->lto ? "defer" : NULL;
-  if (request->scheme)
-    settings = format("scheme=%s%s", request->scheme, request->lto ? ";defer" : "");
-  if (!settings)
+  const bool is_flang = strcmp(DRIVER_COMPILER, "flang") == 0;
+  if ((request->profile || request->generates_profile) && !is_flang)
+    arrput(*options, "-Wno-error=backend-plugin"); /* A stale profile is no reason to stop. */
+
+  const char *settings = pass_options(request);
+  if (!*settings)
     return;
   /* A bare -mllvm would also reach the assembler, which does not load the plugin. */
-  const char *to_front_end = strcmp(DRIVER_COMPILER, "flang") == 0 ? "-Xflang" : "-Xclang";
+  const char *to_front_end = is_flang ? "-Xflang" : "-Xclang";
   arrput(*options, to_front_end);
   arrput(*options, "-mllvm");
   arrput(*options, to_front_end);

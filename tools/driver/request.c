@@ -30,6 +30,11 @@ static _Noreturn void print_help(void) {
        "  -Rpass=spec-par          report the loops that were parallelised\n"
        "  -Rpass-missed=spec-par   report the other loops, and why\n"
        "  --specpar-help           print this help\n"
+       "  --specpar-profile-generate\n"
+       "                           build a sequential program that records its loops' times and\n"
+       "                           dependences in $SPECPAR_PROFILE, or in specpar-profile.json\n"
+       "  --specpar-profile-use=FILE\n"
+       "                           choose the loops and their schemes by that profile\n"
        "  --specpar-scheme=NAME    use one scheme wherever it is legal, even at a loss:");
 #define X(identifier, name, summary) printf("      %-16s %s\n", name, summary);
   SPECPAR_SCHEMES(X)
@@ -50,12 +55,22 @@ static const char *checked_scheme(const char *wanted) {
 static void parse_own_option(struct request *request, const char *option) {
   if (matches("--specpar-scheme=*", option))
     request->scheme = checked_scheme(value_of(option));
+  else if (matches("--specpar-profile-generate", option))
+    request->generates_profile = true;
+  else if (matches("--specpar-profile-use=?*", option))
+    request->profile = value_of(option);
+  else if (matches("--specpar-profile-use?(=)", option))
+    errx(EXIT_FAILURE, "error: '%s' needs a file, as in --specpar-profile-use=FILE", option);
   else if (matches("--specpar-help", option))
     print_help();
   else
     errx(EXIT_FAILURE,
-         "error: unknown option '%s'; the options are: --specpar-scheme=NAME --specpar-help",
+         "error: unknown option '%s'; the options are: --specpar-scheme=NAME "
+         "--specpar-profile-generate --specpar-profile-use=FILE --specpar-help",
          option);
+  if (request->generates_profile && request->profile)
+    errx(EXIT_FAILURE,
+         "error: --specpar-profile-generate and --specpar-profile-use exclude each other");
 }
 
 static void note_compiler_argument(struct request *request, const char *argument) {

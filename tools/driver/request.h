@@ -8,6 +8,8 @@ struct request {
   const char **arguments; /* for the compiler, without the --specpar-* options; an stb_ds array */
   const char *scheme;     /* the forced scheme, or NULL */
   const char *linker;     /* the option that chooses the linker, or NULL */
+  const char *profile;    /* the path of the profile to use, or NULL */
+  bool generates_profile;
   bool used_response_file;
   bool stops_before_link; /* -c and the like, or a header to precompile */
   bool lto;
