@@ -26,6 +26,7 @@ struct host {
   Block exit;          /* the latch's other successor, if that is outside the loop */
   uint64_t most_trips; /* if that is a constant, else 0 */
   LLVMMetadataRef location;
+  bool is_tried; /* A hint or a profile overrules the estimates of its profit. */
 };
 
 /* What the plan asks for. All but the last take a second attempt, once the first has shown a need.

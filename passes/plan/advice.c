@@ -3,7 +3,6 @@
 
 #include "analysis/cost.h"
 #include "analysis/pointer.h"
-#include "support/hints.h"
 
 enum {
   INSTRUCTION_PS = 1000, /* at the most, over a whole iteration */
@@ -75,7 +74,7 @@ void plan_advice(struct loop_plan *plan) {
   struct specpar_features low = plan->features, high = plan->features;
   for (int feature = SPECPAR_FIXED_FEATURE_COUNT; feature < SPECPAR_FEATURE_COUNT; feature++)
     high.of[feature] = UINT64_MAX;
-  if (!has_hint(host->function, HINT_TRY)) {
+  if (!host->is_tried) {
     if (host->most_trips)
       high.of[SPECPAR_FEATURE_TRIPS] = host->most_trips;
     if (has_known_cost(plan))

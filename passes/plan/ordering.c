@@ -5,7 +5,6 @@
 #include "analysis/cost.h"
 #include "analysis/pointer.h"
 #include "kernel/effects.h"
-#include "support/hints.h"
 
 enum {
   LEAST_WORK_PER_DEFERRAL = 2, /* Deferred work is serial, so the loop must be this much larger. */
@@ -34,7 +33,7 @@ static bool order_carried(struct loop_plan *plan) {
   EACH(carried, all)
     if (carried->kind == CARRIED_RECURRENCE)
       try_deferring(plan, &plan->deferral, carried->phi, true,
-                    plan->forced != ANY_SCHEME || has_hint(kernel->host->function, HINT_TRY));
+                    plan->forced != ANY_SCHEME || kernel->host->is_tried);
   for (size_t c = 0; c < arrlenu(all); c++) {
     if (all[c].kind != CARRIED_RECURRENCE || is_deferred(&plan->deferral, all[c].phi) ||
         can_compute_ahead(&plan->flow, &plan->carried, c) ||

@@ -4,7 +4,6 @@
 #include "analysis/cost.h"
 #include "analysis/pointer.h"
 #include "kernel/effects.h"
-#include "support/hints.h"
 
 /* An inspector that is most of the loop only does the work twice. */
 enum { MOST_SLICE_PERCENT = 70, DEAR_SLICE_PERCENT = 30 };
@@ -33,8 +32,7 @@ static bool analyse(struct loop_plan *plan) {
   flow_analyse(&plan->flow, kernel);
   plan->needs_speculation =
       kernel->helpers_leave || any_instruction(&plan->flow, needs_speculation);
-  if (kernel->unbounded && plan->forced == ANY_SCHEME &&
-      !has_hint(kernel->host->function, HINT_TRY) &&
+  if (kernel->unbounded && plan->forced == ANY_SCHEME && !kernel->host->is_tried &&
       iteration_cost(&plan->flow, NULL) < LEAST_UNBOUNDED_ITERATION)
     return reject(&plan->refusal, REASON_NOT_COUNTED, NULL);
   classify_carried(&plan->flow, &plan->carried);

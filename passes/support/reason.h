@@ -11,6 +11,9 @@
   X(INSTRUMENTED, "Instrumented", "its function is built with a sanitizer")                        \
   X(OTHER_TARGET, "OtherTarget", "SpecPar's runtime is not built for this target")                 \
   X(KEPT_OUT, "KeptOut", "its function is marked SPECPAR_SEQUENTIAL")                              \
+  X(PROFILING, "Profiling", "this build records a profile, and runs sequentially")                 \
+  X(PROFILE_COLD, "ProfileCold", "in the profile it takes under 1% of the time (%s)")              \
+  X(PROFILE_SEQUENTIAL, "ProfileSequential", "the profile marks it sequential: %s")                \
   X(INSIDE_PARALLEL, "InsideParallelLoop", "a loop around it already runs in parallel")            \
   X(TOO_SMALL, "TooSmall", "it does too little work to repay a thread")                            \
   X(TOO_FEW, "TooFewIterations",                                                                   \

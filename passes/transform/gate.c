@@ -1,7 +1,6 @@
 /* Estimates a call's work in the host, from the trip counts that are known before the loop. */
 #include "analysis/cost.h"
 #include "kernel/effects.h"
-#include "support/hints.h"
 #include "transform/outline.h"
 
 struct estimate {
@@ -64,7 +63,7 @@ static struct gate estimate_work(const struct host *host, bool constants_only) {
   estimate.outer_trips = gate.trips;
   gate.unit = iteration_work(&estimate, host->loop);
   gate.work = gate.trips ? LLVMBuildMul(ir.builder, gate.unit, gate.trips, "") : gate.unit;
-  gate.is_estimated = !estimate.is_guess && !has_hint(host->function, HINT_TRY);
+  gate.is_estimated = !estimate.is_guess && !host->is_tried;
   return gate;
 }
 

@@ -89,8 +89,8 @@ static unsigned read_threads(const char *name) {
 }
 
 /* The program may change its directory and its environment before it exits. */
-static const char *read_path(const char *name) {
-  const char *value = setting(name);
+static const char *read_path(const char *name, const char *otherwise) {
+  const char *value = setting(name) ? setting(name) : otherwise;
   if (!value)
     return NULL;
   char *directory = *value == '/' ? NULL : get_current_dir_name(), *path = NULL;
@@ -112,7 +112,9 @@ static void read_config(void) {
   config.squash = read_squash("SPECPAR_SQUASH");
   config.injection = read_injection("SPECPAR_INJECT", "SPECPAR_INJECT_SEED");
   config.threads = read_threads("OMP_NUM_THREADS");
-  config.statistics = read_path("SPECPAR_STATS");
+  config.statistics = read_path("SPECPAR_STATS", NULL);
+  config.profile = read_path("SPECPAR_PROFILE", "specpar-profile.json");
+  config.profile_effort = read_number("SPECPAR_PROFILE_EFFORT", 1, 1000, "a number from 1 to 1000");
   errno = saved_errno;
 }
 

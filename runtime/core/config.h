@@ -19,6 +19,8 @@ struct config {
   bool disabled;
   unsigned threads;                        /* 0 leaves the choice to the machine */
   const char *statistics;                  /* an absolute path, or null */
+  const char *profile;                     /* likewise, where a profiling build writes */
+  unsigned profile_effort;                 /* 0 is the same as 1 */
   long launcher;                           /* the process of `specpar run`, or 0 */
   uint64_t chunk, table_size, buffer_size; /* of the ordered schemes; 0 leaves it to them */
   enum squash squash;
