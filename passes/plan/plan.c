@@ -137,7 +137,7 @@ static struct loop_plan *plan_kernel(const struct host *host, int forced,
     return plan;
   plan_features(plan);
   if (forced != ANY_SCHEME) {
-    plan->advised = 1U << forced;
+    plan->advised = ~0U;
     plan->ordered = forced;
     offer(plan, forced);
     return plan;
