@@ -96,7 +96,8 @@ bool specpar_window_equip(struct window *window, specpar_body *body);
 void specpar_stand_in(const struct worker *worker, const struct window *window);
 /* Clears and returns the thread's exception flags that the caller lacks. */
 int specpar_take_exceptions(const struct window *window);
-void specpar_chunk_run(struct worker *worker, struct chunk *chunk, void *window);
+/* The argument is the window. */
+void specpar_chunk_run(struct worker *worker, struct chunk *chunk, void *argument);
 /* Takes the recurrences in `state` from one iteration to a later one. */
 enum specpar_status specpar_advance(struct worker *worker, char *state, uint64_t from, uint64_t to);
 /* Notes that the chunk's iterations before `last` are committed. */
