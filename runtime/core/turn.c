@@ -146,8 +146,11 @@ static bool repair(struct worker *worker, struct progress *progress, struct jour
   specpar_sequence_release(window, &again, own.at);
   if (!goes_on || window->run->done < again.last)
     return goes_on && stop(window, again.status ? again.status : SPECPAR_DOOMED, 1);
-  /* All later iterations were run from the recurrences that it had. */
-  return specpar_starts_right(window, (const char *)record->bytes) ||
+  /* Later iterations ran from the recurrences that it had, and their spans were compared with the
+   * pieces that it had. */
+  const struct specpar_site *site = window->run->site;
+  return (specpar_starts_right(window, (const char *)record->bytes) &&
+          !(site->watch_count && specpar_watch_meets(site, spare, progress->chunk->journal))) ||
          stop(window, SPECPAR_DOOMED, 0);
 }
 

@@ -66,12 +66,21 @@ void specpar_watch_screen(const struct specpar_site *site, struct chunk *chunk) 
   }
 }
 
-/* Earlier pieces were screened against the spans of hoisted loads, which are the same for all. */
+/* Every piece has been screened against the spans of hoisted loads, which are the same for all. */
+static uint64_t moving_watches(const struct specpar_site *site) {
+  return all_watches(site) & ~site->steady_watches;
+}
+
+bool specpar_watch_meets(const struct specpar_site *site, const struct journal *journal,
+                         const struct journal *watcher) {
+  return hulls_meet(site, journal, watcher, moving_watches(site));
+}
+
 bool specpar_watch_admit(const struct specpar_site *site, const struct journal *journal,
                          struct journal *earlier) {
-  const uint64_t moving = all_watches(site) & ~site->steady_watches;
-  bool admitted = !hulls_meet(site, earlier, journal, moving) &&
-                  !hulls_meet(site, journal, earlier, moving & site->deferred_watches);
+  bool admitted =
+      !specpar_watch_meets(site, earlier, journal) &&
+      !hulls_meet(site, journal, earlier, moving_watches(site) & site->deferred_watches);
   for (size_t w = 0; w < site->watch_count; w++)
     earlier->watched[w] = span_hull(earlier->watched[w], journal->watched[w]);
   for (size_t w = 0; w < site->watch_count; w++)

@@ -11,6 +11,9 @@ void specpar_watch_screen(const struct specpar_site *site, struct chunk *chunk);
 /* In the chunk's turn: adds it to `earlier`, the window's chunks so far. False if it meets them. */
 bool specpar_watch_admit(const struct specpar_site *site, const struct journal *journal,
                          struct journal *earlier);
+/* Whether a piece of the first journal may meet a span of the second. */
+bool specpar_watch_meets(const struct specpar_site *site, const struct journal *journal,
+                         const struct journal *watcher);
 void specpar_watch_clear(struct journal *journal);
 
 #endif
