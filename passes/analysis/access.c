@@ -117,7 +117,7 @@ static void find_aliases(const struct kernel *kernel, struct memory *memory) {
 static bool add_block(const struct kernel *kernel, struct memory *memory, Block block,
                       struct refusal *refusal) {
   EACH_INSTRUCTION(instruction, block) {
-    if (is_among(instruction, kernel->cells)) /* The cell's stores stand for it. */
+    if (is_among(instruction, kernel->cells)) /* The loop's accesses stand for it. */
       continue;
     Value escape = is_local(instruction) ? find_escape(instruction) : NULL;
     if (escape)

@@ -45,6 +45,14 @@ static void hand_on(struct kernel *kernel, Value value) {
   kernel->next = next;
 }
 
+static Value common_tag(Value *accesses) {
+  const unsigned tbaa = metadata_kind("tbaa");
+  EACH(access, accesses)
+    if (LLVMGetMetadata(*access, tbaa) != LLVMGetMetadata(accesses[0], tbaa))
+      return NULL;
+  return LLVMGetMetadata(accesses[0], tbaa);
+}
+
 /* The value passes through a local, which LLVM then turns into phis. */
 static void carry(struct kernel *kernel, Value load, Value *accesses) {
   const struct place place = place_of(kernel, load, 0);
@@ -54,6 +62,7 @@ static void carry(struct kernel *kernel, Value load, Value *accesses) {
         address = byte_offset(builder, place.base, place.offset);
   Value first = LLVMBuildLoad2(builder, type, address, "");
   LLVMSetAlignment(first, 1);
+  LLVMSetMetadata(first, metadata_kind("tbaa"), common_tag(accesses));
   kernel->risky |= !sp_is_speculatable(first);
   LLVMSetVolatile(first, true);
 
@@ -85,5 +94,17 @@ void kernel_carry_cells(struct kernel *kernel) {
   if (kernel->cells) {
     sp_run_passes(kernel->function, "mem2reg,lcssa");
     kernel->loop = sp_loop_of(kernel->header);
+  }
+}
+
+/* Checks at run time see only the accesses that are made, but every iteration relies on the phi. So
+ * where a cell's stores can be skipped, an unused load stands in for them. */
+void kernel_touch_cells(struct kernel *kernel) {
+  EACH(cell, kernel->cells) {
+    if (is_always_stored(kernel, place_of(kernel, *cell, 0)))
+      continue;
+    Value load = LLVMInstructionClone(*cell);
+    LLVMSetVolatile(load, false);
+    LLVMInsertIntoBuilder(before(kernel->next), load);
   }
 }

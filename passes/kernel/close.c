@@ -96,6 +96,7 @@ bool kernel_close(struct kernel *kernel) {
   sp_remove_unreachable_blocks(kernel->function);
   sp_forget(kernel->function);
   remove_dead_code(kernel->function);
+  kernel_touch_cells(kernel);
   kernel->loop = sp_loop_of(kernel->header);
   kernel->leaves = kernel->helpers_leave;
   EACH_BLOCK(block, kernel->function)

@@ -100,6 +100,7 @@ bool kernel_cut_cold_paths(struct kernel *kernel);
 void kernel_hoist(struct kernel *kernel);
 void kernel_cut_updates(struct kernel *kernel);
 void kernel_carry_cells(struct kernel *kernel);
+void kernel_touch_cells(struct kernel *kernel);
 bool kernel_close(struct kernel *kernel);
 void kernel_expose_strides(struct kernel *kernel);
 bool kernel_count_trips(struct kernel *kernel);
@@ -116,6 +117,7 @@ struct place {
 /* Of the instruction's operand at that position, which may be -1. */
 struct place place_of(const struct kernel *kernel, Value instruction, int position);
 bool places_overlap(struct place first, struct place second);
+bool is_always_stored(const struct kernel *kernel, struct place place);
 
 Value marker(const char *name);
 Block new_leave_block(Value function);

@@ -43,3 +43,11 @@ bool places_overlap(struct place first, struct place second) {
          first.offset < second.offset + (int64_t)second.size &&
          second.offset < first.offset + (int64_t)first.size;
 }
+
+bool is_always_stored(const struct kernel *kernel, struct place place) {
+  for (Block at = block_of(kernel->next); at; at = sp_immediate_dominator(at))
+    EACH_INSTRUCTION(instruction, at)
+      if (places_overlap(place, place_of(kernel, instruction, written_operand(instruction))))
+        return true;
+  return false;
+}

@@ -26,14 +26,6 @@ static bool is_guarded_by_itself(const struct kernel *kernel, Value store, struc
   return false;
 }
 
-static bool is_always_stored(const struct kernel *kernel, struct place place) {
-  for (Block at = block_of(kernel->next); at; at = sp_immediate_dominator(at))
-    EACH_INSTRUCTION(instruction, at)
-      if (places_overlap(place, place_of(kernel, instruction, written_operand(instruction))))
-        return true;
-  return false;
-}
-
 static void cut_stores(struct kernel *kernel, Value function) {
   Value *updates = NULL;
   EACH_IN_FUNCTION(instruction, function) {
