@@ -273,5 +273,6 @@ void specpar_sequence_run(struct window *window) {
     window->account->footprint = sequence.committed.footprint;
   specpar_window_finish(window, sequence.output, sequence.output_size, sequence.exceptions);
   free(sequence.output);
+  specpar_heap_free_held(&sequence.held);
   window->sequence = NULL;
 }

@@ -5,6 +5,7 @@
 #ifndef SPECPAR_CORE_SEQUENCE_H
 #define SPECPAR_CORE_SEQUENCE_H
 
+#include "memory/heap.h"
 #include "memory/journal.h"
 
 /* All members but `chunks_per_thread` and `commit` may be null. */
@@ -54,6 +55,7 @@ struct sequence {
   int exceptions;
   char *output; /* the ordered log of a loop that prints, which is left to the caller */
   size_t output_size, output_reserved, output_capacity;
+  struct held_blocks held;  /* until that log has been replayed */
   struct journal committed; /* only its spans, hulls and footprint */
 };
 

@@ -89,13 +89,26 @@ static void await_earlier_writes(const struct window *window, const struct chunk
     relax_shared(&spins);
 }
 
-/* A block may be freed only once no earlier store to it is still to come. */
+/* A block may be freed only once no earlier store to it is still to come. In a loop that prints,
+ * deferred stores wait for the window's end. */
+static void free_released(const struct window *window, const char *from, const char *to) {
+  struct sequence *sequence = window->sequence;
+  const uint64_t flags = window->run->site->flags;
+  if (!(flags & SPECPAR_SITE_PRINTS && flags & SPECPAR_SITE_DEFERS_STORES)) {
+    specpar_heap_free_noted(from, to, SPECPAR_ENTRY_RELEASED);
+    return;
+  }
+  specpar_heap_hold_released(&sequence->held, from, to);
+  if (sequence->held.bytes > window->heap_limit)
+    sequence->exhausted = true;
+}
+
 static void complete(const struct progress *progress, const char *from) {
   if (progress->window->sequence->protocol->writes_later)
     specpar_pieces_write(from, progress->at);
   await_earlier_writes(progress->window, progress->chunk);
   if (progress->window->run->site->flags & SPECPAR_SITE_ALLOCATES)
-    specpar_heap_free_noted(from, progress->at, SPECPAR_ENTRY_RELEASED);
+    free_released(progress->window, from, progress->at);
 }
 
 /* Contained, since a piece may reach into memory that an earlier iteration has freed. A real fault

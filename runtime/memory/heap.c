@@ -112,6 +112,32 @@ void specpar_heap_free_noted(const char *from, const char *to, unsigned flag) {
       free((void *)entry->address);
 }
 
+/* A block for which the list has no room is never freed. */
+static void hold(struct held_blocks *held, void *block) {
+  if (held->count == held->capacity) {
+    const size_t capacity = 2 * held->capacity + BLOCKS_PER_LIST;
+    void **blocks = (void **)realloc((void *)held->blocks, capacity * sizeof *blocks);
+    if (!blocks)
+      return;
+    held->blocks = blocks;
+    held->capacity = capacity;
+  }
+  held->blocks[held->count++] = block;
+  held->bytes += malloc_usable_size(block);
+}
+
+void specpar_heap_hold_released(struct held_blocks *held, const char *from, const char *to) {
+  EACH_ENTRY(entry, from, to)
+    if (entry->flags & SPECPAR_ENTRY_RELEASED)
+      hold(held, (void *)entry->address);
+}
+
+void specpar_heap_free_held(struct held_blocks *held) {
+  for (size_t b = 0; b < held->count; b++)
+    free(held->blocks[b]);
+  free((void *)held->blocks);
+}
+
 /* Scratch space costs nothing until it is touched. Returns the bytes that a new block takes. */
 static size_t find_room(struct worker *worker, size_t size) {
   if (!worker->hooks.scratch) {

@@ -13,4 +13,12 @@ void specpar_heap_settle(const struct chunk *chunk, bool kept);
 /* Frees the blocks of the journal's entries that have the flag. */
 void specpar_heap_free_noted(const char *from, const char *to, unsigned flag);
 
+/* Blocks that committed iterations have released, but that work still to be replayed may use. */
+struct held_blocks {
+  void **blocks;
+  size_t count, capacity, bytes;
+};
+void specpar_heap_hold_released(struct held_blocks *held, const char *from, const char *to);
+void specpar_heap_free_held(struct held_blocks *held);
+
 #endif
