@@ -74,7 +74,7 @@ static bool only_looks_at(Value user) {
   return is_only_subtracted(user) || opcode(user) == LLVMICmp || is_hint(user) ||
          is_output_call(user) || read_operand(user) >= 0 || written_operand(user) >= 0 ||
          calls(user, "__specpar_release") || calls(user, "__specpar_unscratch") ||
-         calls(user, "__specpar_sort");
+         calls(user, "__specpar_sort") || calls(user, "__specpar_stack_end");
 }
 
 static bool has_only_stack_roots(Value pointer) {

@@ -150,6 +150,13 @@ static bool is_variable_length_array(Value instruction) {
          LLVMGetAlignment(instruction) <= SPECPAR_LINE;
 }
 
+/* The next array will have the same bytes, so LLVM must not move an access past a restore. */
+static void end_arrays(Value save, Value restore, Value *found) {
+  EACH(array, found)
+    if (opcode(*array) == LLVMAlloca && sp_dominates(save, *array) && sp_dominates(*array, restore))
+      call_hook(before(restore), "__specpar_stack_end", VALUES(*array));
+}
+
 /* A stale length could jump over the stack's guard page, so such arrays get a stack of their own.
  */
 static void move_off_stack(struct kernel *kernel) {
@@ -158,7 +165,14 @@ static void move_off_stack(struct kernel *kernel) {
     if (is_own_mark(instruction) || is_variable_length_array(instruction))
       arrput(found, instruction);
   kernel->could_speculate |= found != NULL;
-  for (ptrdiff_t f = 0; kernel->options.speculates_calls && f < arrlen(found); f++) {
+  if (!kernel->options.speculates_calls || !found)
+    return;
+  sp_forget(kernel->function);
+  EACH(save, found)
+    if (opcode(*save) != LLVMAlloca)
+      EACH_USER(restore, *save)
+        end_arrays(*save, restore, found);
+  for (ptrdiff_t f = 0; f < arrlen(found); f++) {
     Value instruction = found[f];
     if (opcode(instruction) == LLVMAlloca) {
       Value count = to_word(before(instruction), operand(instruction, 0), false);

@@ -118,4 +118,4 @@ void *library_keep_string(bytes text) {
 
 void *const runtime_functions[] = {(void *)__specpar_check_stream,
                                    (void *)__specpar_scratch_on_stack, (void *)__specpar_stack_save,
-                                   (void *)__specpar_stack_restore};
+                                   (void *)__specpar_stack_end, (void *)__specpar_stack_restore};

@@ -165,6 +165,8 @@ void *__specpar_scratch_on_stack(size_t count, size_t size) {
 
 size_t __specpar_stack_save(void) { return specpar_running->stack_used; }
 
+void __specpar_stack_end(void *array) { (void)array; }
+
 void __specpar_stack_restore(size_t mark) { specpar_running->stack_used = mark; }
 
 /* Heap blocks grow up from its start, and go when the last of them is freed. */

@@ -276,6 +276,8 @@ SPECPAR_EXPORT void __specpar_unscratch(void *block);
 /* For a variable-length array, which lasts until an earlier mark is restored. */
 SPECPAR_ALLOCATOR void *__specpar_scratch_on_stack(size_t count, size_t size);
 SPECPAR_EXPORT size_t __specpar_stack_save(void);
+/* Does nothing, but shows LLVM where the array's contents are lost. */
+SPECPAR_EXPORT void __specpar_stack_end(void *array);
 SPECPAR_EXPORT void __specpar_stack_restore(size_t mark);
 /* For a copy that deferred work will read. */
 SPECPAR_ALLOCATOR void *__specpar_keep(size_t size);
