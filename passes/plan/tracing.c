@@ -14,7 +14,15 @@ static bool may_read_a_store(const struct access *read) {
 }
 
 void plan_stale_values(struct loop_plan *plan) {
+  const struct kernel *kernel = &plan->kernel;
   bool any = false;
+  /* A cell's phi stands for its loads, and misses a store through an alias as they would. */
+  EACH(access, plan->memory.accesses)
+    EACH(cell, kernel->cells)
+      if ((*access)->needs_trace && pointer_of(*access) == operand(*cell, 0)) {
+        set_add(&plan->stale, kernel->phis[kernel->carried_count + (cell - kernel->cells)]);
+        any = true;
+      }
   /* Past an exit, or once a hoisted value has changed, nothing that a chunk does is certain. */
   plan->all_stale = plan->kernel.leaves;
   EACH(access, plan->memory.accesses) {
