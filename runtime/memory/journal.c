@@ -185,7 +185,9 @@ void *__specpar_open(struct specpar_worker *hooks, char *pointer, uint64_t size,
   const uintptr_t address = (uintptr_t)pointer;
   if (!size)
     return pointer;
-  if (size > worker->chunk->journal->size || address + size < address)
+  if ((intptr_t)address < 0) /* It is the kernel's, and a walk over its lines might wrap round. */
+    __specpar_abandon(SPECPAR_FAULTED);
+  if (size > worker->chunk->journal->size)
     __specpar_abandon(SPECPAR_FULL);
   note_footprint(&worker->chunk->journal->footprint, address, size, flags);
   if (flags & SPECPAR_ENTRY_PLACED) {
