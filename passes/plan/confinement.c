@@ -1,6 +1,6 @@
 /* A store that a stale value steers must stay inside the local that it is meant for. A function
  * knows where its own locals end. A helper is told that of the kernel's, and may store to any other
- * caller's only at fixed offsets. */
+ * caller's only at fixed offsets that lie inside it. */
 #include "plan/plan.h"
 
 #include "analysis/pointer.h"
@@ -12,7 +12,10 @@ static bool is_at_fixed_offset(const struct access *access) {
     return false;
   EACH_USER(call, LLVMGetParamParent(base)) {
     Value passed = operand(call, parameter_number(base));
-    if (passed != base && !LLVMIsAAllocaInst(sp_strip_offset(ir.module, passed, &offset)))
+    int64_t start = 0;
+    Value local = sp_strip_offset(ir.module, passed, &start);
+    if (passed != base && !(LLVMIsAAllocaInst(local) && start + offset >= 0 &&
+                            start + offset + access->size <= alloca_size(local)))
       return false;
   }
   return true;
