@@ -166,12 +166,14 @@ static bool is_still_open(const struct piece *piece, const struct use *use) {
 }
 
 static void join_in_block(struct grouping *self, struct use *use) {
-  for (const struct use *earlier = use;
-       earlier-- > self->uses && use - earlier < MOST_LOOKED_BACK &&
-       block_of(earlier->instruction) == block_of(use->instruction);)
+  for (ptrdiff_t back = 1; back <= use - self->uses && back < MOST_LOOKED_BACK; back++) {
+    const struct use *earlier = use - back;
+    if (block_of(earlier->instruction) != block_of(use->instruction))
+      break;
     if (!earlier->piece->loop && earlier == earlier->piece->uses[0] &&
         is_still_open(earlier->piece, use) && join(self, earlier->piece, use, true))
       return;
+  }
   arrput(self->pieces, new_piece(use));
 }
 

@@ -83,7 +83,8 @@ TEST(check, pairwise_and_tree_find_the_same_sound_prefix) {
     return;
   for (int round = 0; round < ROUNDS && specpar_team_start(); round++) {
     const size_t count = random_between(&seed, 1, MOST_CHUNKS);
-    struct window window = {.chunks = chunks, .count = count, .hazards = HAZARDS};
+    struct window window = {
+        .threads = specpar_team_size(), .chunks = chunks, .count = count, .hazards = HAZARDS};
     fill_chunks(count, &seed, &pool);
     const size_t sound = sound_by_lists(count);
     /* The tree goes first, since it must leave the chunks' own traces as they were. */
