@@ -1,4 +1,4 @@
-/* Carves huge pages into blocks, and blocks into allocations. */
+/* Carves slabs into blocks, and blocks into allocations. */
 #include "memory/pool.h"
 
 #include "core/os.h"
@@ -8,7 +8,8 @@
 #include <sys/resource.h>
 
 enum {
-  SLAB_SIZE = 2 << 20, /* a huge page: one fault instead of 512 */
+  SLAB_SIZE = 2 << 20,   /* a huge page: one fault instead of 512 */
+  SMALL_PAGES = 8 << 20, /* In a virtual machine that fault can take 5 ms, too much for a trial. */
   BASE_BUDGET = 14 << 20,
   PEAK_SHARE = 5, /* The budget adds this fraction of the program's peak memory. */
 };
@@ -35,7 +36,8 @@ static void map_slab(void) {
   if (area == MAP_FAILED)
     return;
   char *slab = area + -(uintptr_t)area % SLAB_SIZE;
-  madvise(slab, SLAB_SIZE, MADV_HUGEPAGE);
+  if (mapped >= SMALL_PAGES)
+    madvise(slab, SLAB_SIZE, MADV_HUGEPAGE);
   mapped += SLAB_SIZE;
   for (size_t end = SLAB_SIZE; end; end -= POOL_BLOCK_SIZE) {
     struct pool_block *block = (struct pool_block *)(slab + end - POOL_BLOCK_SIZE);

@@ -13,8 +13,11 @@ enum {
   LEAST_PATIENCE_NS = 20 * MILLISECOND,
   TRIAL_NS = 200 * MICROSECOND, /* about what the shortest window may lose */
   FIRST_TRIAL_CREDIT_NS = 1 * MILLISECOND,
-  HOOK_INSTRUCTIONS = 32,   /* what instrumenting an indirect access costs */
-  JOURNAL_BYTES_PER_NS = 2, /* at the least, as a body writes them */
+  SHORT_TRIAL_CREDIT_NS =
+      8 * MILLISECOND,              /* so that one scheme's bad luck does not hold up the next */
+  COLD_WINDOW_NS = 1 * MILLISECOND, /* that a first window may lose to page faults */
+  HOOK_INSTRUCTIONS = 32,           /* what instrumenting an indirect access costs */
+  JOURNAL_BYTES_PER_NS = 2,         /* at the least, as a body writes them */
   ORDERED_TRIAL = 8,        /* times a window that another scheme lost to a conflict or an exit */
   INVESTED_INSPECTIONS = 5, /* in a row may lose time, since their verdicts may repay it */
   MOST_FRESH_INSPECTIONS = 16, /* in a row, before `trace` gets a turn */
@@ -55,26 +58,35 @@ static int64_t allowance_of(const struct run *run, uint64_t now) {
       now, has_flag(run, SPECPAR_SITE_UNBOUNDED) ? 0 : time_of(run, remaining(run)));
 }
 
-/* A trial takes at least an iteration, whose instrumentation is lost if it fails. */
+/* A trial takes at least an iteration, which is lost with its instrumentation if it fails. A
+ * journal's memory costs about a nanosecond a byte when it is first touched. */
 static uint64_t risk_ns(const struct run *run, enum specpar_scheme scheme) {
-  const uint64_t *of = run->site->features;
-  const uint64_t overhead =
-      of[SPECPAR_FEATURE_ACCESSES] + HOOK_INSTRUCTIONS * (of[SPECPAR_FEATURE_INDIRECT_READS] +
-                                                          of[SPECPAR_FEATURE_INDIRECT_WRITES]);
-  return TRIAL_NS + (specpar_scheme_speculates(scheme)
-                         ? scale(time_of(run, 1), overhead, of[SPECPAR_FEATURE_INSTRUCTIONS])
-                         : 0);
+  const uint64_t *of = run->record->features.of;
+  const uint64_t instrumented = of[SPECPAR_FEATURE_INSTRUCTIONS] + of[SPECPAR_FEATURE_ACCESSES] +
+                                HOOK_INSTRUCTIONS * (of[SPECPAR_FEATURE_INDIRECT_READS] +
+                                                     of[SPECPAR_FEATURE_INDIRECT_WRITES]);
+  if (!specpar_scheme_speculates(scheme))
+    return TRIAL_NS;
+  return TRIAL_NS + scale(time_of(run, 1), instrumented, of[SPECPAR_FEATURE_INSTRUCTIONS]) +
+         (specpar_scheme_is_ordered(scheme)
+              ? scale(of[SPECPAR_FEATURE_FOOTPRINT], 1, of[SPECPAR_FEATURE_TRIPS])
+              : 0);
 }
 
-/* A scheme that has not been gaining waits until the process can afford its loss. */
+/* A scheme that has not been gaining waits until the process can afford its loss. An inspection
+ * that passed need not, once the loop is called again: only reusing a verdict can repay it. */
 static void await_allowance(const struct run *run, enum specpar_scheme scheme, uint64_t now) {
   struct account *account = &run->call->pace->accounts[scheme];
   const bool is_first = !account->losses;
   if (has_flag(run, SPECPAR_SITE_FORCED) || account->rests_until > now || account->balance_ns ||
-      (is_first && !specpar_scheme_speculates(scheme)))
+      (is_first && !specpar_scheme_speculates(scheme)) ||
+      (account->investing && run->record->calls > 1))
     return;
-  const int64_t missing_ns = (int64_t)risk_ns(run, scheme) - allowance_of(run, now) -
-                             (is_first ? FIRST_TRIAL_CREDIT_NS : 0);
+  const int64_t risk = (int64_t)risk_ns(run, scheme);
+  const int64_t credit = !is_first                      ? 0
+                         : risk < 2 * (int64_t)TRIAL_NS ? SHORT_TRIAL_CREDIT_NS
+                                                        : FIRST_TRIAL_CREDIT_NS;
+  const int64_t missing_ns = risk - allowance_of(run, now) - credit;
   if (missing_ns > 0)
     account->rests_until = now + specpar_allowance_wait(missing_ns);
 }
@@ -112,20 +124,21 @@ int specpar_choose(struct run *run, struct choice *choice, uint64_t now) {
   return NO_SCHEME;
 }
 
+static bool is_instrumented(const struct window *window) {
+  return window->scheme->undoes || window->scheme->protocol;
+}
+
 void specpar_set_limits(struct window *window, uint64_t chunk_ns, uint64_t now) {
   const struct run *run = window->run;
   const int64_t balance_ns = window->account->balance_ns;
   const bool is_timed = run->call->pace->rate;
   chunk_ns = MAX(chunk_ns, run->record->recovery_ns);
   /* A trial whose chunks take longer than all of them would in order has failed. */
-  window->patience_ns = is_timed && balance_ns <= 0 ? MAX(allowance_of(run, now), LEAST_RETRY_NS) +
-                                                          2 * chunk_ns * window->threads
-                                                    : LEAST_PATIENCE_NS + 16 * chunk_ns;
+  window->patience_ns =
+      is_timed && balance_ns <= 0 && is_instrumented(window)
+          ? MAX(allowance_of(run, now), LEAST_RETRY_NS) + chunk_ns * window->threads
+          : LEAST_PATIENCE_NS + 16 * chunk_ns;
   window->losing_at = is_timed ? now + MAX(balance_ns, 0) + OVERDRAFT_NS : UINT64_MAX;
-}
-
-static bool is_instrumented(const struct window *window) {
-  return window->scheme->undoes || window->scheme->protocol;
 }
 
 /* A sample may have met page faults, or only the light end of a triangular nest. The threads' own
@@ -196,7 +209,11 @@ void specpar_learn(const struct window *window, enum specpar_scheme scheme, uint
   const unsigned fresh = scheme == SPECPAR_INSPECT ? run->record->fresh_inspections : 0;
   if (account->investing && !fresh) /* A verdict is being reused, so what it cost is sunk. */
     account->balance_ns = MAX(account->balance_ns, 0);
-  account->investing = fresh;
+  account->investing = fresh && window->setback != SPECPAR_DOOMED;
+  /* Page faults excuse a first window, but conflicts do not. */
+  const bool was_cold =
+      !account->is_warm && 16 * (run->record->conflicts - window->earlier_conflicts) < kept;
+  account->is_warm = true;
   specpar_allowance_book((int64_t)time_of(run, kept) - (int64_t)elapsed_ns);
   const uint64_t debt_ns = specpar_pace_book(run->call->pace, scheme, work_of(run, kept),
                                              elapsed_ns + elapsed_ns / AFTERMATH_SHARE);
@@ -207,7 +224,8 @@ void specpar_learn(const struct window *window, enum specpar_scheme scheme, uint
   } else if (fresh >= MOST_FRESH_INSPECTIONS && has_scheme(run, SPECPAR_TRACE)) {
     run->record->fresh_inspections = 0;
     back_off(run, scheme, elapsed_ns * MOST_FRESH_INSPECTIONS, true);
-  } else if (debt_ns && !(fresh && fresh <= INVESTED_INSPECTIONS && run->record->calls > 1)) {
+  } else if (debt_ns && !(was_cold && debt_ns < COLD_WINDOW_NS) &&
+             !(fresh && fresh <= INVESTED_INSPECTIONS && run->record->calls > 1)) {
     answer_debt(window, scheme, debt_ns, fresh);
   }
 }

@@ -24,7 +24,8 @@ struct account {
   int64_t balance_ns;
   uint64_t rests_until;
   unsigned losses;
-  bool investing;        /* its last window paid for an inspection */
+  bool is_warm;          /* it has run a window */
+  bool investing;        /* its last window paid for an inspection that passed */
   bool tentative;        /* its window was chosen for a single call */
   uint64_t logged_bytes; /* by an iteration */
   uint64_t window;       /* iterations; 0 until first used */

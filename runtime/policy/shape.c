@@ -65,8 +65,8 @@ static uint64_t first_window(const struct run *run, const struct scheme *scheme,
   const uint64_t least = speculates && time_of(run, chunks) > MILLISECOND ? threads : chunks;
   /* A nest that always conflicts shows it in a few iterations, whatever the later ones cost. */
   if (scheme->keeps_logs && !account->window && has_flag(run, SPECPAR_SITE_UNEVEN))
-    return least;
-  const uint64_t ns = scheme->window_ns * threads / (account->tentative ? 32 : 2);
+    return MAX(least, 4 * threads * shortest_chunk(call));
+  const uint64_t ns = scheme->window_ns * threads / (account->tentative ? 128 : 2);
   const uint64_t timed = specpar_pace_work(call->pace, ns) / call->unit;
   return MAX(scheme->undoes ? MIN(timed, chunks * account->chunk) : timed, least);
 }
