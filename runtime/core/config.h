@@ -31,5 +31,8 @@ struct config {
 const struct config *specpar_config(void);
 /* The processors in the affinity mask, capped by the cgroup's quota. */
 unsigned specpar_available_processors(void);
+/* Moves the calling worker off the crowded processor, if each of the threads can have its own. It
+ * stays free to move again. */
+void specpar_leave_processor(int crowded, unsigned worker, unsigned threads);
 
 #endif

@@ -1,4 +1,4 @@
-/* Counts the processors that this process may use. */
+/* The processors that this process may use. */
 #include "core/config.h"
 
 #include <limits.h>
@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+
+enum { MASK_SETS = 8 }; /* 8192 processors, the kernel's own limit */
 
 /* Reads the first two numbers of a cgroup's file; a missing one, or "max", gives 0. */
 static void read_numbers(const char *root, const char *group, const char *name, long numbers[2]) {
@@ -58,9 +60,25 @@ static long cgroup_quota(void) {
 }
 
 unsigned specpar_available_processors(void) {
-  cpu_set_t mask[8]; /* 8192 processors, the kernel's own limit */
+  cpu_set_t mask[MASK_SETS];
   if (sched_getaffinity(0, sizeof mask, mask))
     return 1;
   long allowed = CPU_COUNT_S(sizeof mask, mask), quota = cgroup_quota();
   return (unsigned)MIN(allowed, quota);
+}
+
+void specpar_leave_processor(int crowded, unsigned worker, unsigned threads) {
+  cpu_set_t allowed[MASK_SETS], wanted[MASK_SETS];
+  if (sched_getaffinity(0, sizeof allowed, allowed) ||
+      (unsigned)CPU_COUNT_S(sizeof allowed, allowed) < threads)
+    return;
+  size_t processor = crowded;
+  while (worker) {
+    processor = (processor + 1) % (sizeof allowed * CHAR_BIT);
+    worker -= CPU_ISSET_S(processor, sizeof allowed, allowed);
+  }
+  CPU_ZERO_S(sizeof wanted, wanted);
+  CPU_SET_S(processor, sizeof wanted, wanted);
+  if (sched_setaffinity(0, sizeof wanted, wanted) == 0)
+    sched_setaffinity(0, sizeof allowed, allowed);
 }

@@ -27,6 +27,7 @@ int32_t __kmpc_global_num_threads(const struct kmp_location *);
 static const struct kmp_location LOCATION = {.flags = 2, .source = ";specpar;team;0;0;;"};
 enum {
   IDLE_SPIN_MS = 2,          /* libomp's 200 would burn a core through every sequential phase */
+  MOVE_GAP_NS = MILLISECOND, /* some 50 times what moving a worker costs */
   UNLIMITED_STACK = 1 << 28, /* a worker's stack if the program's has no limit */
 };
 
@@ -66,7 +67,16 @@ struct worker *specpar_team_worker(unsigned id) { return &workers[id]; }
 struct task {
   void (*job)(struct worker *, void *);
   void *argument;
+  int processor; /* the caller's */
 };
+
+/* Linux may start or wake a worker on its caller's processor, and leave it there for 40 ms. */
+static void make_way(struct worker *worker, int processor) {
+  if (!worker->id || sched_getcpu() != processor || now_ns() < worker->moved_at + MOVE_GAP_NS)
+    return;
+  worker->moved_at = now_ns();
+  specpar_leave_processor(processor, worker->id, worker->team_size);
+}
 
 static void run_task(int32_t *global_id, int32_t *team_id, void *argument) {
   (void)global_id;
@@ -82,12 +92,13 @@ static void run_task(int32_t *global_id, int32_t *team_id, void *argument) {
   specpar_running = worker;
   worker->id = (unsigned)*team_id;
   worker->team_size = (unsigned)omp_get_num_threads();
+  make_way(worker, task->processor);
   task->job(worker, task->argument);
   inside = was_inside;
 }
 
 void specpar_team_run(unsigned threads, void (*job)(struct worker *, void *), void *argument) {
-  struct task task = {job, argument};
+  struct task task = {job, argument, sched_getcpu()};
   __kmpc_push_num_threads(&LOCATION, __kmpc_global_thread_num(&LOCATION), (int32_t)threads);
   __kmpc_fork_call(&LOCATION, 1, run_task, &task);
 }

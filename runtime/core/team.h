@@ -14,6 +14,7 @@ struct worker {
   size_t locals_size;
   char *private_memory;
   size_t private_size, scratch_used, scratch_blocks, stack_used;
+  uint64_t moved_at;                         /* when it last left its caller's processor */
   uint64_t row;                              /* of a wavefront */
   uint64_t checkpoints, first_checkpoint_ns; /* in the code that it is running */
   struct window *window;

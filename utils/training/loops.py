@@ -37,14 +37,15 @@ def log_uniform(draw: random.Random, low: float, high: float) -> float:
 def choose(seed: int, number: int) -> Loop:
     draw = random.Random(f"{seed} {number}")
     store = draw.choices(["none", "restrict", "affine", "indexed", "steered", "stencil"],
-                         [2, 2, 4, 7, 6, 1])[0]
+                         [2, 3, 5, 7, 5, 1])[0]
     is_indirect = store in ("indexed", "steered")
     form = "counted" if store == "stencil" else draw.choices(["counted", "exit", "list"],
                                                              [7, 2, 2])[0]
-    width = draw.choice([64, 256, 1024] if store == "stencil" else [1] * 4 + [4, 16, 128, 2048])
-    streams, gathers = draw.randint(0, 3), draw.randint(is_indirect, 4 if is_indirect else 2)
+    width = draw.choice([64, 256, 1024] if store == "stencil" else [1] * 5 + [4, 16, 128, 2048])
+    streams = draw.randint(0, 3)
+    gathers = draw.randint(1, 4) if is_indirect else draw.choice([0, 0, 0, 1, 2])
     arithmetic = draw.choice(list(STEPS))
-    steps = int(log_uniform(draw, 1, 4000) / STEP_NS[arithmetic])
+    steps = int(log_uniform(draw, 2, 8000) / STEP_NS[arithmetic])
     iteration_ns = 1 + steps * STEP_NS[arithmetic] + (1 + streams + gathers) * (1 + width / 4)
     if store == "stencil":
         iteration_ns += 2 * width
@@ -60,11 +61,11 @@ def body(loop: Loop) -> list[str]:
     def each_word(statement: str) -> str:
         return f"for (int j = 0; j < W; j++) {statement}"
 
-    word = "(inputs[j] >> 1) % W" if loop.is_shuffled else "j"
+    word = "j * (j + 1) / 2 % W" if loop.is_shuffled else "j"
     gathered = "rows" if loop.store in ("indexed", "steered") else "inputs"
     steps = {"even": f"{loop.steps}", "random": f"{loop.steps} * (1 + to[i] % 7) / 4",
              "triangular": f"{2 * loop.steps}L * i / n"}[loop.balance]
-    lines = ["uint64_t x = i + inputs[0];"]
+    lines = ["uint64_t x = i;"]
     lines += [each_word(f"x += inputs[(i + {k}L) * W + j] >> {k};") for k in range(loop.streams)]
     lines += [each_word(f"x ^= {gathered}[(long)from[{k} * n + i] * W + {word}];")
               for k in range(loop.gathers)]
