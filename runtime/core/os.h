@@ -12,6 +12,17 @@ enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND, CACHE_LINE = 64 };
 
 enum { SPINS_BEFORE_YIELD = 8000 }; /* a few microseconds */
 
+/* glibc's evaluate an argument twice, and an atomic one may change in between. */
+#undef MIN
+#undef MAX
+#define EXTREME(a, comparison, b)                                                                  \
+  __extension__({                                                                                  \
+    __typeof__(1 ? (a) : (b)) first_ = (a), second_ = (b);                                         \
+    first_ comparison second_ ? first_ : second_;                                                  \
+  })
+#define MIN(a, b) EXTREME(a, <, b)
+#define MAX(a, b) EXTREME(a, >, b)
+
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 static inline uint64_t read_clock(clockid_t clock) {
