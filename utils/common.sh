@@ -23,7 +23,7 @@ provided() {
   libjansson-dev) has_header jansson.h ;;
   libstb-dev) has_header stb/stb_ds.h ;;
   libgtest-dev) has_header gtest/gtest.h ;;
-  python3-yaml) /usr/bin/python3 -c 'import yaml' 2>/dev/null ;;
+  python3-*) [[ -d /usr/lib/python3/dist-packages/${1#python3-} ]] ;;
   ninja-build) type -P ninja >/dev/null ;;
   *) type -P "$1" >/dev/null ;;
   esac

@@ -42,7 +42,8 @@ void plan_features(struct loop_plan *plan) {
   of[SPECPAR_FEATURE_INDIRECT_RATIO] =
       of[SPECPAR_FEATURE_INSTRUCTIONS] /
       MAX(of[SPECPAR_FEATURE_INDIRECT_READS] + of[SPECPAR_FEATURE_INDIRECT_WRITES], 1);
-  of[SPECPAR_FEATURE_EXITS] = plan->kernel.unbounded ? 2 : plan->kernel.leaves;
+  of[SPECPAR_FEATURE_WRITE_RATIO] = of[SPECPAR_FEATURE_INSTRUCTIONS] / MAX(of[SPECPAR_FEATURE_WRITES], 1);
+ of[SPECPAR_FEATURE_EXITS] = plan->kernel.unbounded ? 2 : plan->kernel.leaves;
   of[SPECPAR_FEATURE_UNEVEN] = is_uneven(&plan->flow, plan->varying);
 }
 
@@ -69,7 +70,7 @@ static bool has_known_cost(const struct loop_plan *plan) {
 }
 
 /* What the runtime will measure may be anything that the instructions and the trip count allow. */
-void plan_advice(struct loop_plan *plan) {
+static void gather_votes(const struct loop_plan *plan, int cheapest, int dearest, unsigned *votes) {
   const struct host *host = plan->kernel.host;
   struct specpar_features low = plan->features, high = plan->features;
   for (int feature = SPECPAR_FIXED_FEATURE_COUNT; feature < SPECPAR_FEATURE_COUNT; feature++)
@@ -83,14 +84,26 @@ void plan_advice(struct loop_plan *plan) {
           MISS_PS *
               (low.of[SPECPAR_FEATURE_INDIRECT_READS] + low.of[SPECPAR_FEATURE_INDIRECT_WRITES]);
   }
-  unsigned votes[SPECPAR_SCHEME_COUNT] = {0};
+  low.of[SPECPAR_FEATURE_GUARD] = cheapest;
+  high.of[SPECPAR_FEATURE_GUARD] = dearest;
   specpar_decide_between(SPECPAR_STAGE_PARALLEL, &low, &high, ask_for_schemes, votes);
-  /* There is one journalled body, and only `repair` takes a kernel whose updates are cut off. */
-  plan->ordered = SPECPAR_REPAIR;
-  for (int scheme = 0; scheme < SPECPAR_SCHEME_COUNT; scheme++) {
-    plan->advised |= (unsigned)(votes[scheme] > 0) << scheme;
-    if (specpar_scheme_is_ordered(scheme) && votes[scheme] > votes[plan->ordered] &&
-        !plan->kernel.is_cut)
-      plan->ordered = scheme;
-  }
+}
+
+bool is_advised(const struct loop_plan *plan, enum specpar_scheme scheme) {
+  unsigned votes[SPECPAR_SCHEME_COUNT] = {0};
+  const unsigned guards =
+      plan->schemes | 1U << scheme | (unsigned)!plan->kernel.unbounded << SPECPAR_TRACE;
+  gather_votes(plan, __builtin_ctz(guards), scheme, votes);
+  return votes[scheme];
+}
+
+enum specpar_scheme advise_ordered_scheme(const struct loop_plan *plan) {
+  unsigned votes[SPECPAR_SCHEME_COUNT] = {0};
+  enum specpar_scheme best = SPECPAR_REPAIR;
+  gather_votes(plan, SPECPAR_INSPECT, SPECPAR_REPAIR, votes);
+  /* Only `repair` takes a kernel whose updates are cut off. */
+  for (int scheme = 0; scheme < SPECPAR_SCHEME_COUNT && !plan->kernel.is_cut; scheme++)
+    if (specpar_scheme_is_ordered(scheme) && votes[scheme] > votes[best])
+      best = scheme;
+  return best;
 }

@@ -90,9 +90,9 @@ static bool is_legal(struct loop_plan *plan, enum specpar_scheme scheme, struct 
 }
 
 static bool offer(struct loop_plan *plan, enum specpar_scheme scheme) {
-  const bool legal =
-      is_legal(plan, scheme, &plan->refusal) &&
-      (plan->advised >> scheme & 1 || reject(&plan->refusal, REASON_UNPROFITABLE, NULL));
+  const bool legal = is_legal(plan, scheme, &plan->refusal) &&
+                     (plan->forced != ANY_SCHEME || is_advised(plan, scheme) ||
+                      reject(&plan->refusal, REASON_UNPROFITABLE, NULL));
   /* Under a launcher `check-only` stands in for `trace`, and elsewhere it is `trace`. */
   const bool both =
       scheme == SPECPAR_CHECK_ONLY || (scheme == SPECPAR_TRACE && plan->forced == ANY_SCHEME);
@@ -136,14 +136,10 @@ static struct loop_plan *plan_kernel(const struct host *host, int forced,
   if (!analyse(plan))
     return plan;
   plan_features(plan);
-  if (forced != ANY_SCHEME) {
-    plan->advised = ~0U;
-    plan->ordered = forced;
+  plan->ordered = forced != ANY_SCHEME ? forced : (int)advise_ordered_scheme(plan);
+  if (forced != ANY_SCHEME)
     offer(plan, forced);
-    return plan;
-  }
-  plan_advice(plan);
-  if (plan->kernel.unbounded || plan->kernel.is_cut)
+  else if (plan->kernel.unbounded || plan->kernel.is_cut)
     offer(plan, plan->ordered);
   else
     choose_schemes(plan);

@@ -51,9 +51,9 @@ struct loop_plan {
   bool reads_apart; /* It reads an array unguarded, which must not be one that it writes. */
 
   struct specpar_features features; /* the fixed ones */
-  unsigned advised;                 /* a bit for each scheme that the decision tree may choose */
-  int ordered;                      /* the ordered scheme that it may have */
-  unsigned schemes;                 /* a bit for each that is to be emitted */
+
+  int ordered;      /* the ordered scheme that it may have */
+  unsigned schemes; /* a bit for each that is to be emitted */
   struct refusal refusal;
 };
 
@@ -81,7 +81,10 @@ void plan_private_objects(struct loop_plan *plan);
 void plan_wavefront(struct loop_plan *plan);
 bool plan_dependences(struct loop_plan *plan);
 void plan_features(struct loop_plan *plan);
-void plan_advice(struct loop_plan *plan);
+/* Whether the decision tree could choose the scheme, beside those that the plan has. */
+bool is_advised(const struct loop_plan *plan, enum specpar_scheme scheme);
+/* A site has one journalled body. */
+enum specpar_scheme advise_ordered_scheme(const struct loop_plan *plan);
 bool plan_inspection(struct loop_plan *plan, struct refusal *refusal);
 void plan_traced_deferral(struct loop_plan *plan);
 bool plan_tracing(struct loop_plan *plan, struct refusal *refusal);

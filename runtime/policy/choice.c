@@ -10,6 +10,7 @@ enum {
   AFTERMATH_SHARE = 8, /* Data left in other caches slows what follows by about this share. */
   LONG_ITERATION_NS = 20 * MICROSECOND,
   LEAST_RETRY_NS = 1 * MILLISECOND,
+  LEAST_GUARD_NS = 2 * MICROSECOND, /* with the entry that it takes to try one */
   LEAST_PATIENCE_NS = 20 * MILLISECOND,
   TRIAL_NS = 200 * MICROSECOND, /* about what the shortest window may lose */
   FIRST_TRIAL_CREDIT_NS = 1 * MILLISECOND,
@@ -91,8 +92,20 @@ static void await_allowance(const struct run *run, enum specpar_scheme scheme, u
     account->rests_until = now + specpar_allowance_wait(missing_ns);
 }
 
+/* One that has just failed does not count, unless it is the last or is due to be tried again. */
+static unsigned cheapest_guard(const struct run *run, unsigned candidates) {
+  const uint64_t now = now_ns();
+  for (; candidates & (candidates - 1); candidates &= candidates - 1) {
+    const struct account *account = &run->call->pace->accounts[__builtin_ctz(candidates)];
+    if (!account->has_failed || account->rests_until <= now)
+      break;
+  }
+  return candidates ? __builtin_ctz(candidates) : 0;
+}
+
 static struct ranking rank(const struct run *run, unsigned candidates) {
   specpar_advice_update(run);
+  run->record->features.of[SPECPAR_FEATURE_GUARD] = cheapest_guard(run, candidates);
   if (has_flag(run, SPECPAR_SITE_FORCED))
     return (struct ranking){candidates != 0, {__builtin_ffs((int)candidates) - 1}};
   return specpar_advise_schemes(run->record, candidates);
@@ -109,16 +122,20 @@ int specpar_choose(struct run *run, struct choice *choice, uint64_t now) {
   for (unsigned r = 0; r < ranking.count; r++) {
     const int scheme = ranking.schemes[r];
     await_allowance(run, scheme, now);
-    if (pace->accounts[scheme].rests_until <= now) {
-      if (choice->admitted >> scheme & 1 || admit(run, scheme)) {
-        choice->admitted |= 1U << scheme;
-        run->record->features.of[SPECPAR_FEATURE_SCHEME] = scheme;
-        return scheme;
-      }
+    if (pace->accounts[scheme].rests_until > now) {
+      idle_until = MIN(idle_until, pace->accounts[scheme].rests_until);
+    } else if (choice->admitted >> scheme & 1 || admit(run, scheme)) {
+      choice->admitted |= 1U << scheme;
+      run->record->features.of[SPECPAR_FEATURE_SCHEME] = scheme;
+      return scheme;
+    } else {
+      back_off(run, scheme, MAX(now_ns() - now, LEAST_GUARD_NS), true);
       choice->candidates &= ~(1U << scheme);
-      back_off(run, scheme, now_ns() - now, true);
+      /* With a dearer guard the tree may answer otherwise. */
+      const int next = specpar_choose(run, choice, now);
+      pace->idle_until = MIN(pace->idle_until, MAX(pace->accounts[scheme].rests_until, now + 1));
+      return next;
     }
-    idle_until = MIN(idle_until, pace->accounts[scheme].rests_until);
   }
   pace->idle_until = idle_until;
   return NO_SCHEME;

@@ -101,6 +101,7 @@ void specpar_pace_rest(struct pace *pace, enum specpar_scheme scheme, uint64_t l
   account->rests_until = now + (loss_ns << 2 * account->losses);
   account->losses = MIN(account->losses + 1, MOST_LOSSES);
   account->balance_ns = 0;
+  account->has_failed = conflicted;
   /* The loop may have grown heavier, so the next try is judged by a new sample. */
   if (!conflicted) {
     pace->sample_due = MIN(pace->sample_due, account->rests_until);

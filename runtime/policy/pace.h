@@ -24,6 +24,7 @@ struct account {
   int64_t balance_ns;
   uint64_t rests_until;
   unsigned losses;
+  bool has_failed;       /* it last rested for a conflict or a failed guard */
   bool is_warm;          /* it has run a window */
   bool investing;        /* its last window paid for an inspection that passed */
   bool tentative;        /* its window was chosen for a single call */

@@ -1,5 +1,6 @@
 """Fits a tree for each stage. scikit-learn finds the splits; a leaf's answer comes from the
 measurements that reach it."""
+import functools
 import math
 import statistics
 from dataclasses import dataclass
@@ -11,10 +12,12 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from samples import Machine, Policy, Sample
 
 PAYS = 1.05  # A smaller speed-up is noise.
-BACK_OFF_LOSS = 0.02  # what trying a loop in vain costs, against the whole gain for not trying
+BACK_OFF_LOSS = 1 / 64  # what trying a loop in vain costs, against the whole gain for not trying
+INSTRUMENTED_MARGIN = 0.15  # to overtake a scheme that is not, since its failures are cheap
+HOPE = 0.3  # one imagined gain, so that a few failures rule nothing out
 MARGIN = 0.04  # by which a dearer guard, or fewer threads, must be faster
 FEWEST_COMPARED = 5  # loops; with fewer, a leaf answers as the node above it
-LEAVES = {"parallel": 6, "scheme": 10, "threads": 8, "chunk": 6}
+LEAVES = {"parallel": 3, "scheme": 10, "threads": 8, "chunk": 6}
 FEWEST_IN_LEAF = 10
 
 Features = dict[str, int]
@@ -71,14 +74,31 @@ def limits(stage: str) -> dict[str, int]:
     return {"max_leaf_nodes": LEAVES[stage], "min_samples_leaf": FEWEST_IN_LEAF, "random_state": 0}
 
 
-def fit_parallel(cases: list[Case]) -> Tree:
-    def weight(case: Case) -> float:
-        return case.gains[1] if case.gains[1] > math.log(PAYS) else -BACK_OFF_LOSS
+def worth(gain: float) -> float:
+    """What trying gives, since the runtime backs off where it loses."""
+    return gain if gain > math.log(PAYS) else -BACK_OFF_LOSS
 
-    weights = numpy.array([weight(case) for case in cases])
+
+def is_worth_trying(gains: list[float]) -> bool:
+    return HOPE + sum(map(worth, gains)) > 0
+
+
+def fit_parallel(cases: list[Case], guards: list[int]) -> Tree:
+    """First splits after each of `guards`, since a loop says little about one with another guard."""
+    def answer(found: list[Case], _: list[int]) -> list[int]:
+        return [int(is_worth_trying([case.gains[1] for case in found]))]
+
+    if guards:
+        below, above = (
+            fit_parallel([case for case in cases if (case.features["guard"] > guards[0]) == side],
+                         guards[1:] if side else []) for side in (False, True))
+        return Tree([1], "guard", guards[0], below, above)
+    if not cases:
+        return Tree([1])
+    weights = numpy.array([worth(case.gains[1]) for case in cases])
     model = DecisionTreeClassifier(**limits("parallel")).fit(
         inputs([case.features for case in cases]), weights > 0, abs(weights))
-    return convert(model, 0, cases, lambda found, _: [int(sum(map(weight, found)) > 0)], [])
+    return convert(model, 0, cases, answer, [])
 
 
 def fit_choice(stage: str, cases: list[Case], choices: list[int], answer: Answerer,
@@ -98,21 +118,24 @@ def beats(cases: list[Case], first: int, second: int, margin: float) -> Optional
     """Compares on the loops that have both, if there are enough."""
     differences = [case.gains[first] - case.gains[second] for case in cases
                    if first in case.gains and second in case.gains]
-    return statistics.mean(differences) > margin if len(differences) >= FEWEST_COMPARED else None
+    return statistics.median(differences) > margin if len(differences) >= FEWEST_COMPARED else None
 
 
-def rank_schemes(cases: list[Case], parent: list[int]) -> list[int]:
-    """Drops the schemes that never pay. The rest stay cheapest guard first unless one wins."""
+def rank_schemes(speculative: int, cases: list[Case], parent: list[int]) -> list[int]:
+    """Drops the schemes that are not worth trying. The rest stay cheapest guard first unless one wins."""
     ranking: list[int] = []
-    for scheme in sorted(parent):
+    for scheme in sorted({*parent, *(scheme for case in cases for scheme in case.gains)}):
         gains = [case.gains[scheme] for case in cases if scheme in case.gains]
-        if len(gains) >= FEWEST_COMPARED and max(gains) < math.log(PAYS):
+        if not is_worth_trying(gains) or (scheme not in parent and sum(map(worth, gains)) <= 0):
             continue
         place = len(ranking)
         while place:
             other = ranking[place - 1]
-            wins = beats(cases, scheme, other, MARGIN)
-            if not (parent.index(scheme) < parent.index(other) if wins is None else wins):
+            wins = beats(cases, scheme, other,
+                         INSTRUMENTED_MARGIN if other < speculative <= scheme else MARGIN)
+            if wins is None:
+                wins = other in parent and scheme in parent[:parent.index(other)]
+            if not wins:
                 break
             place -= 1
         ranking.insert(place, scheme)
@@ -152,12 +175,14 @@ def fit(machine: Machine, samples: list[Sample]) -> dict[str, Tree]:
     by_chunk = [Case(features, gains_by(sample, lambda p: p.halvings
                                         if p.scheme == name and p.halvings else None))
                 for sample, features, name in paying]
+    ranker = functools.partial(rank_schemes, machine.schemes.index("trace"))
     counts = sorted({count for case in by_threads for count in case.gains})
     halvings = sorted({count for case in by_chunk for count in case.gains}, reverse=True)
     return {
         "parallel": fit_parallel([Case(case.features, {1: max(case.gains.values())})
-                                  for case in by_scheme]),
-        "scheme": fit_choice("scheme", by_scheme, schemes, rank_schemes, relative=False),
+                                  for case in by_scheme],
+                                 [machine.schemes.index(name) for name in ("wavefront", "inspect")]),
+        "scheme": fit_choice("scheme", by_scheme, schemes, ranker, False),
         "threads": fit_choice("threads", by_threads, counts, best_of(counts, MARGIN), True),
         "chunk": fit_choice("chunk", by_chunk, halvings, best_of(halvings, MARGIN / 4), True),
     }

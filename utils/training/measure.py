@@ -99,17 +99,23 @@ def main_sites(program: Program, schemes: list[str], plain: Run) -> dict[str, Si
         times = [(site["window_ns"], site["line"]) for site in sites.pop("default", [])]
         line = max(times, default=(0, 0))[1]
     # A guard that always fails makes a scheme illegal for this program.
-    return {name: site for name, found in sites.items() for site in found
+    return {name: site for name, found in sites.items()
+            for site in sorted(found, key=lambda site: int(site["window_ns"]))
             if site["line"] == line and site["window_ns"]}
 
 
 def features_of(program: Program, sites: dict[str, Site], plain: Run) -> dict[str, int]:
     """A forced scheme takes no samples, so times come from the plain build."""
     site = sites.get("repair") or sites.get("trace") or next(iter(sites.values()))
-    features: dict[str, int] = next(iter(sites.values()))["features"]
+    features: dict[str, int] = dict(next(iter(sites.values()))["features"])
+    if not program.is_generated:  # Its last call need not be typical.
+        trips = max(site["iterations"] // site["calls"], 1)
+        features["footprint"] = features["footprint"] * trips // max(features["trips"], 1)
+        features["trips"] = trips
     iterations = max(features["trips"] if program.is_generated else site["iterations"], 1)
     features["iteration_ps"] = int(plain.cost * 1e12 / iterations)
     features["call_ns"] = features["iteration_ps"] * features["trips"] // 1000
+    features["guard"] = features["scheme"]  # that of the first site, whose guard is the cheapest
     conflicts = site["conflicts"] + site["guard_failures"]
     features["conflicts_per_million"] = conflicts * 10**6 // max(site["iterations"], 1)
     return features
@@ -124,6 +130,7 @@ def measure(program: Program, machine: Machine) -> Sample:
     if not sites:
         return Sample(program.name, {}, {})
 
+    trips = features_of(program, sites, plain)["trips"]
     counts = {machine.cores, *(2 << power for power in range(int(math.log2(machine.cores))))}
     costs = {Policy(*fields): math.inf
              for fields in itertools.product(sites, sorted(counts), HALVINGS)}
@@ -131,7 +138,7 @@ def measure(program: Program, machine: Machine) -> Sample:
         if not policy.halvings:
             plain = min(plain, program.run("plain", {}), key=lambda run: run.cost)
         if costs[policy] == math.inf or costs[policy] < 2 * plain.cost:
-            settings = settings_for(policy, sites[policy.scheme]["features"]["trips"])
+            settings = settings_for(policy, trips)
             costs[policy] = min(costs[policy], program.run(policy.scheme, settings, plain).cost)
     return Sample(program.name, features_of(program, sites, plain),
                   {policy: max(plain.cost / cost, 1 / HOPELESS) for policy, cost in costs.items()})

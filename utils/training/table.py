@@ -4,7 +4,7 @@ from samples import Machine
 
 # Where the identifier in specpar/decision.h is not the name.
 IDENTIFIERS = {"instructions_per_access": "RATIO", "instructions_per_indirect": "INDIRECT_RATIO",
-               "conflicts_per_million": "CONFLICTS"}
+               "instructions_per_write": "WRITE_RATIO", "conflicts_per_million": "CONFLICTS"}
 
 
 def rows(tree: Tree, names: list[str], index: int, depth: int) -> list[str]:

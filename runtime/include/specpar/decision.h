@@ -15,6 +15,7 @@
   X(RATIO, "instructions_per_access")                                                              \
   X(BYTES, "bytes")                                                                                \
   X(WRITES, "writes")                                                                              \
+  X(WRITE_RATIO, "instructions_per_write") \
   X(INDIRECT_READS, "indirect_reads")                                                              \
   X(INDIRECT_WRITES, "indirect_writes")                                                            \
   X(INDIRECT_RATIO, "instructions_per_indirect")                                                   \
@@ -29,6 +30,7 @@
   X(ITERATION_PS, "iteration_ps")                                                                  \
   X(CALL_NS, "call_ns")                                                                            \
   X(CONFLICTS, "conflicts_per_million")                                                            \
+  X(GUARD, "guard")                                                                                \
   X(SCHEME, "scheme")
 
 enum specpar_feature {
