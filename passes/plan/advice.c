@@ -28,7 +28,9 @@ void plan_features(struct loop_plan *plan) {
   of[SPECPAR_FEATURE_INSTRUCTIONS] = MAX(iteration_cost(&plan->flow, NULL), 1);
   EACH(entry, plan->memory.accesses) {
     const struct access *access = *entry;
-    if (!access->object || access->is_steady)
+    /* A copy of a work array is as cheap as a local. */
+    if (!access->object || access->is_steady ||
+        (is_private_access(access) && access->has_footprint))
       continue;
     const uint64_t times = block_weight(&plan->flow, block_of(access->instruction));
     of[SPECPAR_FEATURE_ACCESSES] += times;
@@ -42,8 +44,9 @@ void plan_features(struct loop_plan *plan) {
   of[SPECPAR_FEATURE_INDIRECT_RATIO] =
       of[SPECPAR_FEATURE_INSTRUCTIONS] /
       MAX(of[SPECPAR_FEATURE_INDIRECT_READS] + of[SPECPAR_FEATURE_INDIRECT_WRITES], 1);
-  of[SPECPAR_FEATURE_WRITE_RATIO] = of[SPECPAR_FEATURE_INSTRUCTIONS] / MAX(of[SPECPAR_FEATURE_WRITES], 1);
- of[SPECPAR_FEATURE_EXITS] = plan->kernel.unbounded ? 2 : plan->kernel.leaves;
+  of[SPECPAR_FEATURE_WRITE_RATIO] =
+      of[SPECPAR_FEATURE_INSTRUCTIONS] / MAX(of[SPECPAR_FEATURE_WRITES], 1);
+  of[SPECPAR_FEATURE_EXITS] = plan->kernel.unbounded ? 2 : plan->kernel.leaves;
   of[SPECPAR_FEATURE_UNEVEN] = is_uneven(&plan->flow, plan->varying);
 }
 

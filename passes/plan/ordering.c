@@ -27,6 +27,17 @@ static bool try_deferring(const struct loop_plan *plan, struct deferral *deferra
   return true;
 }
 
+/* A value that is computed ahead from such memory is mostly wrong. */
+static bool comes_from_a_store(const struct loop_plan *plan, Value phi) {
+  Map slice = NULL;
+  slice_value(&plan->flow, &slice, phi);
+  EACH(access, plan->memory.accesses)
+    if (map_get(slice, (*access)->instruction) && (*access)->object && !(*access)->is_steady &&
+        is_beside_a_write((*access)->object))
+      return true;
+  return false;
+}
+
 static bool order_carried(struct loop_plan *plan) {
   const struct kernel *kernel = &plan->kernel;
   struct carried *all = plan->carried.all;
@@ -36,6 +47,8 @@ static bool order_carried(struct loop_plan *plan) {
                     plan->forced != ANY_SCHEME || kernel->host->is_tried);
   for (size_t c = 0; c < arrlenu(all); c++) {
     if (all[c].kind != CARRIED_RECURRENCE || is_deferred(&plan->deferral, all[c].phi) ||
+        (comes_from_a_store(plan, all[c].phi) &&
+         try_deferring(plan, &plan->deferral, all[c].phi, false, false)) ||
         can_compute_ahead(&plan->flow, &plan->carried, c) ||
         try_deferring(plan, &plan->deferral, all[c].phi, false, false))
       continue;

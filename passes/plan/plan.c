@@ -103,6 +103,9 @@ static bool offer(struct loop_plan *plan, enum specpar_scheme scheme) {
 
 /* `trace` costs less for each access; an ordered scheme costs less for each conflict or exit. */
 static bool offer_speculation(struct loop_plan *plan) {
+  /* Only `trace` makes work arrays private. */
+  if (plan->private_roots && offer(plan, SPECPAR_TRACE))
+    return true;
   const bool is_ordered = offer(plan, plan->ordered);
   const bool only_searches = plan->kernel.leaves && !writes_memory(plan);
   return (is_ordered && only_searches) || offer(plan, SPECPAR_TRACE) || is_ordered;

@@ -231,7 +231,9 @@ void specpar_learn(const struct window *window, enum specpar_scheme scheme, uint
   const bool was_cold =
       !account->is_warm && 16 * (run->record->conflicts - window->earlier_conflicts) < kept;
   account->is_warm = true;
-  specpar_allowance_book((int64_t)time_of(run, kept) - (int64_t)elapsed_ns);
+  const int64_t gain_ns = (int64_t)time_of(run, kept) - (int64_t)elapsed_ns;
+  /* An investment is outside the allowance, or one that failed would bar every other scheme. */
+  specpar_allowance_book(fresh && run->record->calls > 1 ? MAX(gain_ns, -TRIAL_NS) : gain_ns);
   const uint64_t debt_ns = specpar_pace_book(run->call->pace, scheme, work_of(run, kept),
                                              elapsed_ns + elapsed_ns / AFTERMATH_SHARE);
   if (has_flag(run, SPECPAR_SITE_UNBOUNDED) && elapsed_ns < time_of(run, kept))
