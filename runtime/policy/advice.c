@@ -27,30 +27,15 @@ void specpar_advice_update(const struct run *run) {
   of[SPECPAR_FEATURE_CONFLICTS] = scale(pace->conflicts, 1000000, pace->speculated);
 }
 
-/* Appends up to `most` of the candidates that the tree names, and takes them off. */
-static void rank(struct ranking *ranking, const struct specpar_features *features,
-                 unsigned *candidates, unsigned most) {
-  if (!specpar_decide(SPECPAR_STAGE_PARALLEL, features)->answers[0])
-    return;
-  const struct specpar_decision *leaf = specpar_decide(SPECPAR_STAGE_SCHEME, features);
-  for (unsigned a = 0; a < leaf->count && most; a++) {
-    if (*candidates >> leaf->answers[a] & 1) {
-      ranking->schemes[ranking->count++] = leaf->answers[a];
-      *candidates &= ~(1U << leaf->answers[a]);
-      most--;
-    }
-  }
-}
-
-struct ranking specpar_advise_schemes(const struct record *record, unsigned candidates) {
+struct ranking specpar_advise_schemes(const struct specpar_features *features,
+                                      unsigned candidates) {
   struct ranking ranking = {0};
-  struct specpar_features features = record->features;
-  rank(&ranking, &features, &candidates, SPECPAR_SCHEME_COUNT);
-  /* Only a window can show that the conflicts have ended. */
-  if (!ranking.count && features.of[SPECPAR_FEATURE_CONFLICTS]) {
-    features.of[SPECPAR_FEATURE_CONFLICTS] = 0;
-    rank(&ranking, &features, &candidates, 1);
-  }
+  if (!specpar_decide(SPECPAR_STAGE_PARALLEL, features)->answers[0])
+    return ranking;
+  const struct specpar_decision *leaf = specpar_decide(SPECPAR_STAGE_SCHEME, features);
+  for (unsigned a = 0; a < leaf->count; a++)
+    if (candidates >> leaf->answers[a] & 1)
+      ranking.schemes[ranking.count++] = leaf->answers[a];
   return ranking;
 }
 

@@ -10,10 +10,10 @@ struct ranking {
   uint8_t schemes[SPECPAR_SCHEME_COUNT];
 };
 
-/* Brings the record's features up to date. The rest rely on that. */
+/* Brings the record's features up to date. */
 void specpar_advice_update(const struct run *run);
 /* Those of `candidates` that are worth a window; none if the call is to run in order. */
-struct ranking specpar_advise_schemes(const struct record *record, unsigned candidates);
+struct ranking specpar_advise_schemes(const struct specpar_features *features, unsigned candidates);
 /* For the scheme among the features. The two times are the parts of its last window, or 0. */
 unsigned specpar_advise_threads(const struct specpar_features *features, uint64_t serial_ns,
                                 uint64_t parallel_ns);

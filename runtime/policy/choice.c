@@ -10,6 +10,7 @@ enum {
   AFTERMATH_SHARE = 8, /* Data left in other caches slows what follows by about this share. */
   LONG_ITERATION_NS = 20 * MICROSECOND,
   LEAST_RETRY_NS = 1 * MILLISECOND,
+  AMPLE_NS = 100 * MILLISECOND,     /* a process that may try what the tree advises against */
   LEAST_GUARD_NS = 2 * MICROSECOND, /* with the entry that it takes to try one */
   LEAST_PATIENCE_NS = 20 * MILLISECOND,
   TRIAL_NS = 200 * MICROSECOND, /* about what the shortest window may lose */
@@ -53,10 +54,9 @@ static bool admit(struct run *run, enum specpar_scheme scheme) {
                     !specpar_program_handles_faults(has_flag(run, SPECPAR_SITE_DIVIDES)));
 }
 
-/* What the process may still lose, given that this call is yet to end. */
-static int64_t allowance_of(const struct run *run, uint64_t now) {
-  return specpar_allowance(
-      now, has_flag(run, SPECPAR_SITE_UNBOUNDED) ? 0 : time_of(run, remaining(run)));
+/* The time that the call is sure to take yet. */
+static uint64_t ahead_ns(const struct run *run) {
+  return has_flag(run, SPECPAR_SITE_UNBOUNDED) ? 0 : time_of(run, remaining(run));
 }
 
 /* A trial takes at least an iteration, which is lost with its instrumentation if it fails. A
@@ -87,14 +87,13 @@ static void await_allowance(const struct run *run, enum specpar_scheme scheme, u
   const int64_t credit = !is_first                      ? 0
                          : risk < 2 * (int64_t)TRIAL_NS ? SHORT_TRIAL_CREDIT_NS
                                                         : FIRST_TRIAL_CREDIT_NS;
-  const int64_t missing_ns = risk - allowance_of(run, now) - credit;
+  const int64_t missing_ns = risk - specpar_allowance(now, ahead_ns(run)) - credit;
   if (missing_ns > 0)
     account->rests_until = now + specpar_allowance_wait(missing_ns);
 }
 
 /* One that has just failed does not count, unless it is the last or is due to be tried again. */
-static unsigned cheapest_guard(const struct run *run, unsigned candidates) {
-  const uint64_t now = now_ns();
+static unsigned cheapest_guard(const struct run *run, unsigned candidates, uint64_t now) {
   for (; candidates & (candidates - 1); candidates &= candidates - 1) {
     const struct account *account = &run->call->pace->accounts[__builtin_ctz(candidates)];
     if (!account->has_failed || account->rests_until <= now)
@@ -103,22 +102,30 @@ static unsigned cheapest_guard(const struct run *run, unsigned candidates) {
   return candidates ? __builtin_ctz(candidates) : 0;
 }
 
-static struct ranking rank(const struct run *run, unsigned candidates) {
+static struct ranking rank(const struct run *run, unsigned candidates, uint64_t now) {
   specpar_advice_update(run);
-  run->record->features.of[SPECPAR_FEATURE_GUARD] = cheapest_guard(run, candidates);
+  run->record->features.of[SPECPAR_FEATURE_GUARD] = cheapest_guard(run, candidates, now);
   if (has_flag(run, SPECPAR_SITE_FORCED))
     return (struct ranking){candidates != 0, {__builtin_ffs((int)candidates) - 1}};
-  return specpar_advise_schemes(run->record, candidates);
+  struct ranking ranking = specpar_advise_schemes(&run->record->features, candidates);
+  const bool is_ample = specpar_age_ns(now) + ahead_ns(run) >= AMPLE_NS;
+  /* The loop may be unlike any that the tree has seen. */
+  for (unsigned r = 0; r < ranking.count; r++)
+    candidates &= ~(1U << ranking.schemes[r]);
+  for (; candidates; candidates &= candidates - 1)
+    if (is_ample || run->call->pace->accounts[__builtin_ctz(candidates)].balance_ns)
+      ranking.schemes[ranking.count++] = __builtin_ctz(candidates);
+  return ranking;
 }
 
 int specpar_choose(struct run *run, struct choice *choice, uint64_t now) {
   struct pace *pace = run->call->pace;
-  const struct ranking ranking = rank(run, choice->candidates);
+  const struct ranking ranking = rank(run, choice->candidates, now);
   /* Only a new sample can change the tree's mind, or an unbounded loop that goes on. */
-  uint64_t idle_until = ranking.count ? UINT64_MAX
-                        : has_flag(run, SPECPAR_SITE_UNBOUNDED)
-                            ? now + time_of(run, so_far(run))
-                            : MAX(pace->sample_due, now + LEAST_RETRY_NS);
+  uint64_t idle_until =
+      ranking.count == (unsigned)__builtin_popcount(choice->candidates) ? UINT64_MAX
+      : has_flag(run, SPECPAR_SITE_UNBOUNDED) ? now + time_of(run, so_far(run))
+                                              : MAX(pace->sample_due, now + LEAST_RETRY_NS);
   for (unsigned r = 0; r < ranking.count; r++) {
     const int scheme = ranking.schemes[r];
     await_allowance(run, scheme, now);
@@ -153,7 +160,7 @@ void specpar_set_limits(struct window *window, uint64_t chunk_ns, uint64_t now) 
   /* A trial whose chunks take longer than all of them would in order has failed. */
   window->patience_ns =
       is_timed && balance_ns <= 0 && is_instrumented(window)
-          ? MAX(allowance_of(run, now), LEAST_RETRY_NS) + chunk_ns * window->threads
+          ? MAX(specpar_allowance(now, ahead_ns(run)), LEAST_RETRY_NS) + chunk_ns * window->threads
           : LEAST_PATIENCE_NS + 16 * chunk_ns;
   window->losing_at = is_timed ? now + MAX(balance_ns, 0) + OVERDRAFT_NS : UINT64_MAX;
 }
@@ -191,14 +198,15 @@ static void answer_setback(const struct window *window, enum specpar_scheme sche
                            uint64_t debt_ns, uint64_t elapsed_ns) {
   const struct run *run = window->run;
   const bool is_doomed = window->setback == SPECPAR_DOOMED;
-  specpar_advice_update(run);
-  const struct ranking ordered =
-      specpar_advise_schemes(run->record, run->site->schemes & SPECPAR_ORDERED_SCHEMES);
+  const struct ranking ordered = rank(run, run->site->schemes & SPECPAR_ORDERED_SCHEMES, now_ns());
   const bool makes_way =
       !window->scheme->protocol && ordered.count &&
       run->call->pace->accounts[ordered.schemes[0]].rests_until < now_ns() &&
       (is_doomed || (window->setback == SPECPAR_LEFT && is_instrumented(window)));
   const uint64_t loss_ns = makes_way ? MAX(debt_ns, ORDERED_TRIAL * elapsed_ns) : debt_ns;
+  /* A conflict that a trace has shown would stop the inspector too. */
+  if (is_doomed && scheme == SPECPAR_TRACE)
+    run->call->pace->accounts[SPECPAR_INSPECT].investing = false;
   for (int next = scheme; loss_ns && next < SPECPAR_SCHEME_COUNT; next++)
     if (has_scheme(run, next) && (next == (int)scheme || (is_doomed && next <= SPECPAR_TRACE)))
       back_off(run, next, loss_ns, true);
@@ -243,8 +251,9 @@ void specpar_learn(const struct window *window, enum specpar_scheme scheme, uint
   } else if (fresh >= MOST_FRESH_INSPECTIONS && has_scheme(run, SPECPAR_TRACE)) {
     run->record->fresh_inspections = 0;
     back_off(run, scheme, elapsed_ns * MOST_FRESH_INSPECTIONS, true);
-  } else if (debt_ns && !(was_cold && debt_ns < COLD_WINDOW_NS) &&
-             !(fresh && fresh <= INVESTED_INSPECTIONS && run->record->calls > 1)) {
+  } else if (was_cold && debt_ns && debt_ns < COLD_WINDOW_NS) {
+    account->balance_ns = -OVERDRAFT_NS / 2;
+  } else if (debt_ns && !(fresh && fresh <= INVESTED_INSPECTIONS && run->record->calls > 1)) {
     answer_debt(window, scheme, debt_ns, fresh);
   }
 }

@@ -80,7 +80,7 @@ struct shape specpar_shape_next(const struct run *run, const struct scheme *sche
     account->chunk = first_chunk(run, scheme, account->threads);
   /* A first call may be the only one, and then an inspection is no investment: start it small. */
   const bool tentative = scheme->repeats_windows && run->record->calls == 1;
-  if (!account->window || (account->tentative && !tentative)) {
+  if (!account->window || (account->tentative && !tentative && account->investing)) {
     account->tentative = tentative;
     account->window = first_window(run, scheme, account);
   }
