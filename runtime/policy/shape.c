@@ -14,8 +14,8 @@ enum {
   LONGEST_WINDOW_NS = 64 * MILLISECOND,
   SHORTEST_CHUNK_NS = 12 * MICROSECOND, /* some 30 times what handing one out costs */
   SHORTEST_CHUNK_WORK = 40000,          /* the same, without a timing */
-  LONGEST_CHUNK = 64,                   /* times that; a longer one would keep the others waiting */
-  LONGEST_ORDERED_CHUNK = 3,
+  LONGEST_CHUNK_NS = 750 * MICROSECOND, /* A longer one would keep the others waiting. */
+  LONGEST_ORDERED_CHUNK_NS = 40 * MICROSECOND,
 };
 
 static uint64_t power_of_two_below(uint64_t value) {
@@ -47,11 +47,18 @@ static uint64_t first_chunk(const struct run *run, const struct scheme *scheme, 
   const uint64_t shortest = shortest_chunk(run->call);
   if (specpar_config()->chunk)
     return specpar_config()->chunk;
-  if (has_flag(run, SPECPAR_SITE_FORCED))
+  /* A log is replayed while later chunks run, which the training's loops have too little of. */
+  if (has_flag(run, SPECPAR_SITE_FORCED) || run->site->replay)
     return scheme->protocol ? 1 : shortest;
-  const uint64_t advised = specpar_advise_chunk(&run->record->features, threads);
-  return scheme->protocol ? MAX(MIN(advised, LONGEST_ORDERED_CHUNK * shortest), 1)
-                          : MAX(MIN(advised, LONGEST_CHUNK * shortest), shortest);
+  struct specpar_features features = run->record->features;
+  if (scheme == &specpar_inspect_once) /* Its chunks have no traces. */
+    features.of[SPECPAR_FEATURE_SCHEME] = SPECPAR_RANGES;
+  const uint64_t longest =
+      specpar_pace_work(run->call->pace,
+                        scheme->protocol ? LONGEST_ORDERED_CHUNK_NS : LONGEST_CHUNK_NS) /
+      run->call->unit;
+  return MAX(MIN(specpar_advise_chunk(&features, threads), longest),
+             scheme->protocol ? 1 : shortest);
 }
 
 static uint64_t first_window(const struct run *run, const struct scheme *scheme,
