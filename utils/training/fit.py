@@ -84,7 +84,7 @@ def is_worth_trying(gains: list[float]) -> bool:
 
 
 def fit_parallel(cases: list[Case], guards: list[int]) -> Tree:
-    """First splits after each of `guards`, since a loop says little about one with another guard."""
+    """First splits after each of `guards`: a loop says little about one with another guard."""
     def answer(found: list[Case], _: list[int]) -> list[int]:
         return [int(is_worth_trying([case.gains[1] for case in found]))]
 
@@ -122,7 +122,7 @@ def beats(cases: list[Case], first: int, second: int, margin: float) -> Optional
 
 
 def rank_schemes(speculative: int, cases: list[Case], parent: list[int]) -> list[int]:
-    """Drops the schemes that are not worth trying. The rest stay cheapest guard first unless one wins."""
+    """Drops the schemes that are not worth trying. A cheaper guard comes first unless it loses."""
     ranking: list[int] = []
     for scheme in sorted({*parent, *(scheme for case in cases for scheme in case.gains)}):
         gains = [case.gains[scheme] for case in cases if scheme in case.gains]
@@ -175,13 +175,13 @@ def fit(machine: Machine, samples: list[Sample]) -> dict[str, Tree]:
     by_chunk = [Case(features, gains_by(sample, lambda p: p.halvings
                                         if p.scheme == name and p.halvings else None))
                 for sample, features, name in paying]
+    guards = [machine.schemes.index(name) for name in ("wavefront", "inspect")]
     ranker = functools.partial(rank_schemes, machine.schemes.index("trace"))
     counts = sorted({count for case in by_threads for count in case.gains})
     halvings = sorted({count for case in by_chunk for count in case.gains}, reverse=True)
     return {
         "parallel": fit_parallel([Case(case.features, {1: max(case.gains.values())})
-                                  for case in by_scheme],
-                                 [machine.schemes.index(name) for name in ("wavefront", "inspect")]),
+                                  for case in by_scheme], guards),
         "scheme": fit_choice("scheme", by_scheme, schemes, ranker, False),
         "threads": fit_choice("threads", by_threads, counts, best_of(counts, MARGIN), True),
         "chunk": fit_choice("chunk", by_chunk, halvings, best_of(halvings, MARGIN / 4), True),

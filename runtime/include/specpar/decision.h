@@ -15,7 +15,7 @@
   X(RATIO, "instructions_per_access")                                                              \
   X(BYTES, "bytes")                                                                                \
   X(WRITES, "writes")                                                                              \
-  X(WRITE_RATIO, "instructions_per_write") \
+  X(WRITE_RATIO, "instructions_per_write")                                                         \
   X(INDIRECT_READS, "indirect_reads")                                                              \
   X(INDIRECT_WRITES, "indirect_writes")                                                            \
   X(INDIRECT_RATIO, "instructions_per_indirect")                                                   \

@@ -28,7 +28,7 @@ void may_alias(long *out, const long *in, long n) {
 }
 
 void indirect(long *out, const int *to, long n) {
-  // CHECK: indirect, line [[#@LINE+3]]: loop parallelised with scheme 'inspect' {{.*}}, else 'trace'
+  // CHECK: indirect, line [[#@LINE+3]]: loop parallelised with scheme 'inspect' {{[^']*$}}
   // CHECK-DAG: memory of the load at line [[#@LINE+3]]: read-only
   // CHECK-DAG: memory of the store at line [[#@LINE+2]]: inspected
   for (long i = 0; i < n; i++)
@@ -38,6 +38,12 @@ void indirect(long *out, const int *to, long n) {
 void steered(long *cells, long n) {
   // CHECK: steered, line [[#@LINE+2]]: loop parallelised with scheme 'trace'
   // CHECK: memory of the store at line [[#@LINE+2]]: buffered
+  for (long i = 0; i < n; i++)
+    cells[cells[i]] = i / n / (n + 1) / (n + 2) / (n + 3);
+}
+
+void unprofitable(long *cells, long n) {
+  // CHECK: unprofitable, line [[#@LINE+1]]: loop not parallelised: an iteration does too little for
   for (long i = 0; i < n; i++)
     cells[cells[i]] = i;
 }
