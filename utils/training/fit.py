@@ -13,7 +13,7 @@ from samples import Machine, Policy, Sample
 
 PAYS = 1.05  # A smaller speed-up is noise.
 BACK_OFF_LOSS = 1 / 64  # what trying a loop in vain costs, against the whole gain for not trying
-INSTRUMENTED_MARGIN = 0.15  # to overtake a scheme that is not, since its failures are cheap
+GUARD_MARGIN = 0.15  # for speculation to overtake a cheaper guard, which gives way if it fails
 HOPE = 0.3  # one imagined gain, so that a few failures rule nothing out
 MARGIN = 0.04  # by which a dearer guard, or fewer threads, must be faster
 FEWEST_COMPARED = 5  # loops; with fewer, a leaf answers as the node above it
@@ -132,7 +132,7 @@ def rank_schemes(speculative: int, cases: list[Case], parent: list[int]) -> list
         while place:
             other = ranking[place - 1]
             wins = beats(cases, scheme, other,
-                         INSTRUMENTED_MARGIN if other < speculative <= scheme else MARGIN)
+                         GUARD_MARGIN if other <= speculative <= scheme else MARGIN)
             if wins is None:
                 wins = other in parent and scheme in parent[:parent.index(other)]
             if not wins:

@@ -13,5 +13,5 @@ void scatter(long *out, const int *to, long n) {
   // CHECK-DAG: ![[STORE]] = !DILocation(line: [[#@LINE+3]],
   // CHECK-DAG: ![[HOOK]] = !DILocation(line: [[#@LINE+2]],
   for (long i = 0; i < n; i++)
-    out[to[i]] += i / n / (n + 1) / (n + 2) / (n + 3);
+    out[to[i]] = (out[to[i]] + i) / n / (n + 1) / (n + 2) / (n + 3);
 }
