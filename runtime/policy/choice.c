@@ -4,6 +4,7 @@
 #include "core/signals.h"
 #include "policy/advice.h"
 #include "policy/allowance.h"
+#include "policy/crowd.h"
 #include "policy/gate.h"
 
 enum {
@@ -120,6 +121,11 @@ static struct ranking rank(const struct run *run, unsigned candidates, uint64_t 
 
 int specpar_choose(struct run *run, struct choice *choice, uint64_t now) {
   struct pace *pace = run->call->pace;
+  uint64_t crowded_until = 0;
+  if (!has_flag(run, SPECPAR_SITE_FORCED) && specpar_free_cores(now, &crowded_until) < 2) {
+    pace->idle_until = crowded_until;
+    return NO_SCHEME;
+  }
   const struct ranking ranking = rank(run, choice->candidates, now);
   /* Only a new sample can change the tree's mind, or an unbounded loop that goes on. */
   uint64_t idle_until =
@@ -171,7 +177,7 @@ static void bound_rate(const struct window *window, enum specpar_scheme scheme, 
   const struct run *run = window->run;
   struct pace *pace = run->call->pace;
   const bool is_plain = window->scheme->protocol
-                            ? has_flag(run, SPECPAR_SITE_FEW_PIECES)
+                            ? has_flag(run, SPECPAR_SITE_FEW_PIECES) && window->account->is_warm
                             : !is_instrumented(window) && scheme != SPECPAR_WAVEFRONT;
   const bool may_be_low = is_plain && (has_flag(run, SPECPAR_SITE_UNEVEN) || !pace->rate);
   const uint64_t plain_ns =
@@ -229,6 +235,7 @@ void specpar_learn(const struct window *window, enum specpar_scheme scheme, uint
                    uint64_t elapsed_ns) {
   const struct run *run = window->run;
   struct account *account = window->account;
+  specpar_crowd_note(elapsed_ns, window->threads, now_ns());
   bound_rate(window, scheme, kept);
   note_conflicts(window, kept);
   const unsigned fresh = scheme == SPECPAR_INSPECT ? run->record->fresh_inspections : 0;

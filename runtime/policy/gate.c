@@ -6,8 +6,10 @@
 #include "policy/allowance.h"
 
 enum {
-  WORTH_A_TEAM_NS = 5 * MILLISECOND, /* some three times what starting the team costs */
+  WORTH_A_TEAM_NS = 5 * MILLISECOND, /* some twice what starting the team costs */
   UNWATCHED_NS = 30 * MICROSECOND,   /* small calls that pass the inline gate for each entry */
+  BRIEF_NS = 100 * MICROSECOND, /* A shorter call gains little, and often less than it seems. */
+  BRIEF_SHARE = 8,
   LONGEST_HEAD_START_NS = 300 * MICROSECOND,
   LONGEST_SHORT_CALL_NS = 3 * MILLISECOND,
   LONGEST_WHOLE_SAMPLE_NS = 200 * MILLISECOND,
@@ -74,7 +76,8 @@ uint64_t specpar_sample_length(const struct run *run, uint64_t now) {
 /* A first sample may be twice too slow, and a program that ends soon is to start no thread. */
 bool specpar_team_is_worth_it(uint64_t expected_ns, uint64_t now) {
   static uint64_t forgone_ns;
-  forgone_ns += MIN(expected_ns, WORTH_A_TEAM_NS);
+  forgone_ns +=
+      MIN(expected_ns < BRIEF_NS ? expected_ns / BRIEF_SHARE : expected_ns, WORTH_A_TEAM_NS);
   return specpar_team_started() || (forgone_ns >= WORTH_A_TEAM_NS &&
                                     specpar_age_ns(now) + expected_ns / 2 >= WORTH_A_TEAM_NS);
 }

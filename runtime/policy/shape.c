@@ -4,6 +4,7 @@
 
 #include "core/config.h"
 #include "policy/advice.h"
+#include "policy/crowd.h"
 
 enum {
   UNTIMED_WINDOW = 1 << 20, /* iterations, for a site that has not been timed */
@@ -37,10 +38,12 @@ bool specpar_is_tiny(const struct run *run, uint64_t iterations) {
 }
 
 static unsigned choose_threads(const struct run *run, const struct account *account) {
-  return has_flag(run, SPECPAR_SITE_FORCED)
-             ? specpar_team_size()
-             : specpar_advise_threads(&run->record->features, account->serial_ns,
-                                      account->parallel_ns);
+  uint64_t until = 0;
+  if (has_flag(run, SPECPAR_SITE_FORCED))
+    return specpar_team_size();
+  return MIN(
+      specpar_advise_threads(&run->record->features, account->serial_ns, account->parallel_ns),
+      specpar_free_cores(now_ns(), &until));
 }
 
 static uint64_t first_chunk(const struct run *run, const struct scheme *scheme, unsigned threads) {

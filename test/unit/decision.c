@@ -1,6 +1,7 @@
 /* The compiled-in trees, whatever training made of them, and the model beyond them. */
 #include "policy/advice.h"
 #include "policy/allowance.h"
+#include "policy/crowd.h"
 #include "unit.h"
 
 static struct specpar_features filled(uint64_t value) {
@@ -61,4 +62,17 @@ TEST(allowance, losses_use_it_up_and_time_restores_it) {
   specpar_allowance_book(-all - 1);
   CHECK(specpar_allowance(now, minute) < 0);
   CHECK(specpar_allowance(now + minute, minute) > 0);
+}
+
+static unsigned cores_had(unsigned threads, uint64_t processor_ms, uint64_t preemptions) {
+  return specpar_cores_had((struct usage){(uint64_t)30 * MILLISECOND, (uint64_t)20 * MILLISECOND,
+                                          (10 + processor_ms) * MILLISECOND, preemptions},
+                           threads);
+}
+
+TEST(crowd, only_preemption_takes_cores_away) {
+  CHECK_EQ(cores_had(2, 39, 9), 2);
+  CHECK_EQ(cores_had(2, 30, 9), 1);
+  CHECK_EQ(cores_had(2, 22, 1), 2);
+  CHECK_EQ(cores_had(64, 640, 200), 32);
 }
