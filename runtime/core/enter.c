@@ -18,11 +18,19 @@ enum {
 /* Hands the caller some iterations. It enters again after them unless they end the loop. */
 static uint64_t step(struct run *run, uint64_t iterations) {
   struct specpar_call *call = run->call;
+  /* Even a short step ends where a vector does, or all later ones would group other iterations. */
+  if (has_flag(run, SPECPAR_SITE_VECTOR) && !has_flag(run, SPECPAR_SITE_FORCED) &&
+      iterations < remaining(run))
+    iterations =
+        MAX((so_far(run) + iterations) / VECTOR_STEP, so_far(run) / VECTOR_STEP + 1) * VECTOR_STEP -
+        so_far(run);
+  else if (iterations < remaining(run))
+    iterations = whole_vectors(run, iterations);
   if (iterations >= remaining(run) && call->finishes) {
     count(&run->record->iterations, remaining(run));
     return SPECPAR_TO_THE_END;
   }
-  call->step = MAX(whole_vectors(run, MIN(iterations, remaining(run))), 1);
+  call->step = MAX(MIN(iterations, remaining(run)), 1);
   count(&run->record->iterations, call->step);
   call->elapsed += run->done + call->step;
   return call->step;
