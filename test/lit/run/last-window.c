@@ -1,6 +1,6 @@
 // A loop that ends in a window of one chunk, after many of those, is not resumed past its end.
 // RUN: env SPECPAR_CHUNK=100000 %same --threads=2 --specpar-scheme=repair %s \
-// RUN:   | %holds "calls == 44 and window_ns > 0"
+// RUN:   | %holds "calls == 44 and parallel_calls > 0"
 #include "Inputs/test.h"
 
 enum { N = 1 << 18 };

@@ -1,4 +1,5 @@
-// Loops that are not counted loops run in parallel under every ordered scheme, and by default.
+// Loops that are not counted loops run in parallel under every ordered scheme. By default they get
+// parallel code, and timing decides whether it runs.
 // DEFINE: %{scheme} =
 // DEFINE: %{check} = %same --threads=2,3,8 --specpar-scheme=%{scheme} %s | FileCheck %s
 // REDEFINE: %{scheme} = repair
